@@ -1,17 +1,14 @@
-"""The scripts behind the container and the workflows, with a fake engine or on tiny runs."""
+"""The scripts behind the workflows, with fake programs or on tiny runs."""
 
 import json
 import os
 import re
 import shutil
-import subprocess
-import sysconfig
 import tarfile
 from pathlib import Path
 
 import pytest
-from kembench.build.upstream import locate_pinned
-from kembench.errors import MachineError
+from script_runner import Runner
 
 ROOT = Path(__file__).resolve().parent.parent
 WORKFLOWS = sorted((ROOT / ".github").rglob("*.yml"))
@@ -24,149 +21,12 @@ budget = 0.01
 variants = ["mac/poly1305-openssl", "mac/gmac-openssl"]
 set = { bytes = [768] }
 """
-ENGINE = """
-case $1 in
-  --version) echo "${0##*/} version 1" ;;
-  info) echo "${INFO:-}" ;;
-  image) exit "${INSPECT:-0}" ;;
-  import) cat >/dev/null ;;
-  build) exit "${BUILD:-0}" ;;
-  run) echo /results/index.html; exit "${RUN:-0}" ;;
-  save) echo layers ;;
-esac
-"""
-
-
-class Runner:
-    """A folder in which the scripts run, with fake programs ahead of the real ones."""
-
-    def __init__(self, folder):
-        self.folder = folder
-        (folder / "bin").mkdir()
-
-    def fake(self, name, body=""):
-        path = self.folder / "bin" / name
-        log = f'(IFS=$\'\\t\'; echo "$*") >>"{path}.log"'
-        path.write_text(f"#!/usr/bin/env bash\n{log}\n{body}\n")
-        path.chmod(0o755)
-
-    def calls(self, name, *first):
-        log = self.folder / "bin" / f"{name}.log"
-        calls = [line.split("\t") for line in log.read_text().splitlines()] if log.exists() else []
-        return [call for call in calls if call[: len(first)] == list(first)]
-
-    def run(self, *command, exits=0, **variables):
-        folders = (self.folder / "bin", ROOT / "ci", sysconfig.get_path("scripts"))
-        path = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
-        # The scripts' own settings may be in the environment of whoever runs the tests.
-        settings = "CONFIG|OUT|BASE|ENGINE|IMAGE|CA_BUNDLE|UNDECIDED|.*_OPTIONS|GITHUB_.*|GIT_.*"
-        kept = {key: one for key, one in os.environ.items() if not re.fullmatch(settings, key)}
-        result = subprocess.run(
-            command,
-            cwd=self.folder,
-            env=kept | {"PATH": path, **variables},
-            capture_output=True,
-            text=True,
-            timeout=900,
-        )
-        assert result.returncode == exits, result.stdout + result.stderr
-        return result
 
 
 @pytest.fixture
 def runner(tmp_path):
     (tmp_path / "a folder").mkdir()
     return Runner(tmp_path / "a folder")
-
-
-@pytest.fixture
-def host(runner):
-    runner.fake("docker", ENGINE)
-    runner.fake("podman", ENGINE)
-    runner.fake("id", "echo ${USER_ID:-1234}")
-    runner.fake("chown")
-    return runner
-
-
-def values(call, option):
-    return [call[place + 1] for place, word in enumerate(call) if word == option]
-
-
-def test_the_container_runs_offline_as_the_user(host):
-    config, out = host.folder / "my own.toml", host.folder / "a run"
-    config.touch()
-    result = host.run("docker-reproduce.sh", CONFIG=config.name, OUT=out.name)
-    (run,) = host.calls("docker", "run")
-    assert (values(run, "--network"), values(run, "--user")) == (["none"], ["1234:1234"])
-    assert values(run, "--volume") == [f"{config}:/config/my own.toml:ro", f"{out}:/results"]
-    assert run[-5:] == ["kembench", "reproduce", "/config/my own.toml", "--out", "/results"]
-    assert (result.stdout, out.is_dir()) == (f"{out}/index.html\n", True)
-
-
-def test_rootless_podman_stands_in_for_a_docker_that_does_not_answer(host):
-    host.fake("docker", "exit 1")
-    host.run("docker-reproduce.sh", INFO="true")
-    (run,) = host.calls("podman", "run")
-    assert (values(run, "--userns"), values(run, "reproduce")) == (["keep-id"], ["quick"])
-    host.fake("podman", "exit 1")
-    assert "neither docker nor podman" in host.run("docker-reproduce.sh", exits=3).stderr
-
-
-def test_root_lends_the_folder_and_takes_it_back_after_a_failure(host):
-    host.run("docker-reproduce.sh", USER_ID="0", RUN="1", exits=1)
-    assert values(host.calls("docker", "run")[0], "--user") == ["1000:1000"]
-    owner = f"{os.geteuid()}:{os.getegid()}"
-    assert [call[1] for call in host.calls("chown")] == ["1000:1000", owner]
-
-
-@pytest.mark.parametrize(
-    ("setting", "message"),
-    [
-        ({"CONFIG": "absent"}, "neither a shipped profile nor a file"),
-        ({"OUT": "bin"}, "something other than a run"),
-        ({"OUT": "a:b"}, "colon"),
-        ({"CA_BUNDLE": "absent"}, "no file absent"),
-    ],
-)
-def test_bad_settings_are_refused_before_the_build(host, setting, message):
-    assert message in host.run("docker-reproduce.sh", exits=2, **setting).stderr
-    assert host.calls("docker", "build") == []
-
-
-def test_a_failed_build_runs_no_older_image(host):
-    assert "BASE=debootstrap" in host.run("docker-reproduce.sh", BUILD="1", exits=3).stderr
-    assert host.calls("docker", "run") == []
-
-
-def test_the_image_builds_without_a_registry_and_behind_a_proxy(host):
-    host.fake("debootstrap")
-    (host.folder / "ca.pem").touch()
-    settings = {"BASE": "debootstrap", "CA_BUNDLE": "ca.pem", "USER_ID": "0"}
-    host.run("image.sh", INSPECT="1", **settings)
-    host.run("image.sh", "dist/image.tar.gz", **settings)
-    ((_, _, base),) = host.calls("docker", "import")
-    for build in host.calls("docker", "build"):
-        assert values(build, "--build-arg") == [f"BASE={base}"]
-        assert values(build, "--secret") == ["id=ca,src=ca.pem"]
-    assert host.run("zcat", "dist/image.tar.gz").stdout == "layers\n"
-
-
-def test_unpacked_sources_need_no_cargo(catalog, monkeypatch, tmp_path):
-    sources = {name: locate_pinned(catalog, name) for name in catalog.upstreams}
-    monkeypatch.setenv("KEMBENCH_UPSTREAM", str(tmp_path))
-    monkeypatch.setenv("PATH", "")
-    for name, source in sources.items():
-        with pytest.raises(MachineError, match="KEMBENCH_UPSTREAM"):
-            locate_pinned(catalog, name)
-        folder = tmp_path / source.folder.parent.name / source.folder.name
-        folder.mkdir(parents=True)
-        found = locate_pinned(catalog, name)
-        assert (found.folder, found.version) == (folder, source.version)
-
-
-def test_the_image_keeps_every_upstream(catalog):
-    text = (ROOT / "Dockerfile").read_text()
-    assert [one.crate for one in catalog.upstreams.values() if f"/{one.crate}-*" not in text] == []
 
 
 def test_actionlint_is_installed_once(runner):
