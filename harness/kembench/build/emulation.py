@@ -1,20 +1,20 @@
-"""The command that runs a worker under QEMU."""
+"""The command that runs a worker on an emulated CPU, and counts its instructions there."""
 
 import platform
 import re
 import shutil
 from dataclasses import dataclass, replace
+from importlib import metadata
+from pathlib import Path
 
 from kembench.build.compiler import make_all
 from kembench.build.recipes import RecipeBook
 from kembench.build.toolchain import find_toolchain
-from kembench.catalog.load import Catalog
-from kembench.catalog.model import Target
+from kembench.catalog.load import Catalog, shipped_catalog
+from kembench.catalog.model import Piece, Target
 from kembench.errors import MachineError
+from kembench.locations import data_root
 from kembench.programs import run_program
-
-FIRST_QEMU_WITH_PLUGINS_2 = 9
-"""That release dropped version 1 of the plugin interface."""
 
 
 @dataclass(frozen=True)
@@ -24,26 +24,57 @@ class Emulator:
     description: str
     """Its version and options, on which the counts depend."""
     counting: tuple[str, ...] = ()
-    """Further options that turn the counter on, which makes it several times slower."""
+    """Further options that turn the counter on, which makes it slower."""
 
 
 def find_emulator(catalog: Catalog, target: Target) -> Emulator:
-    architecture = platform.machine() if target.is_native else next(iter(target.emulators))
-    program, *options = target.emulators[architecture]
-    if not shutil.which(program):
-        raise MachineError(f"counting instructions needs {program} (package qemu-user)")
+    if target.bare_metal:
+        return _board(target)
+    # Both sides of a gate are counted by this kembench's tools, whichever tree they come from.
+    own = catalog if catalog.root == data_root() else shipped_catalog()
+    if target.is_native and platform.machine() == "x86_64":
+        return _callgrind(own)
+    return _unicorn(own)
+
+
+def _board(target: Target) -> Emulator:
+    program, *options = next(iter(target.emulators.values()))
     banner = run_program([program, "--version"], doing="asking QEMU's version", timeout=60)
-    version = re.search(r"version (\d+)[\d.]*", banner)
+    version = re.search(r"version \d[\d.]*", banner)
     if version is None:
         raise MachineError(f"{program} does not say its version")
-    description = " ".join([program, version[0], *options])
-    if target.bare_metal:
-        return Emulator((program, *options, "-kernel"), description)
-    interface = 2 if int(version[1]) >= FIRST_QEMU_WITH_PLUGINS_2 else 1
-    piece = catalog.piece("qemu-counter", "ref", {"interface": interface})
-    # It is loaded into QEMU, which no flag meant for the code under test should reach.
+    return Emulator((program, *options, "-kernel"), " ".join([program, version[0], *options]))
+
+
+def _callgrind(catalog: Catalog) -> Emulator:
+    if not shutil.which("valgrind"):
+        raise MachineError("counting instructions on x86-64 needs valgrind (package valgrind)")
+    asking = ["valgrind", "--command-line-only=yes", "--version"]
+    version = run_program(asking, doing="asking Valgrind's version", timeout=60).strip()
+    launcher = _build_tool(catalog, catalog.piece("callgrind-launcher", "ref", {}))
+    counter = _build_tool(catalog, catalog.piece("callgrind-counter", "ref", {}))
+    # The worker runs in the counter's folder. LD_PRELOAD cannot hold a path with a space.
+    return Emulator((str(launcher),), f"{version} callgrind", ("--count", f"./{counter.name}"))
+
+
+def _unicorn(catalog: Catalog) -> Emulator:
+    try:
+        package = metadata.distribution("unicorn")
+    except metadata.PackageNotFoundError:
+        raise MachineError("emulating AArch64 needs the Python package unicorn") from None
+    folder = Path(str(package.locate_file("unicorn")))
+    piece = replace(
+        catalog.piece("aarch64-emulator", "ref", {}),
+        own_flags=(f"-isystem{folder / 'include'}",),
+        archives=(folder / "lib" / "libunicorn.a",),
+    )
+    description = f"unicorn {package.version} cortex-a72"
+    return Emulator((str(_build_tool(catalog, piece)),), description, ("--count",))
+
+
+def _build_tool(catalog: Catalog, piece: Piece) -> Path:
+    """It runs on this machine, and no flag that is meant for the code under test reaches it."""
     native = replace(find_toolchain(catalog.target("ref")), flags=("-O2", "-fPIC"), own_flags=())
     recipe = RecipeBook(catalog, native).recipe(piece)
-    make_all([recipe], "building QEMU's instruction counter")
-    # The worker runs in the plugin's folder, so the option needs no path that could hold a comma.
-    return Emulator((program, *options), description, ("-plugin", f"./{recipe.output.name}"))
+    make_all([recipe], "building the instruction counter")
+    return recipe.output

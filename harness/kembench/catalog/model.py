@@ -16,8 +16,8 @@ class Target:
     summary: str
     architectures: Mapping[str, list[str]]
     """The compiler flags on each architecture that runs the target natively."""
-    emulators: Mapping[str, list[str]]
-    """By architecture, the QEMU command that runs it and counts instructions."""
+    emulators: Mapping[str, list[str]] = field(default_factory=dict)
+    """For bare metal, under its architecture, the command that runs the firmware."""
     cpu_features: list[str] = field(default_factory=list)
     bare_metal: bool = False
     cross_compiler: list[str] = field(default_factory=list)

@@ -8,7 +8,7 @@
 
 #define KB_ABI 1
 
-/* Under qemu-user, reading 8 bytes from here gives the count of instructions. */
+/* Under an emulator, reading 8 bytes from here gives the count of instructions. */
 #define KB_COUNT_DESCRIPTOR 700
 
 #define KB_MUST_USE __attribute__((warn_unused_result))
