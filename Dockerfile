@@ -2,7 +2,7 @@
 ARG BASE=debian:12-slim
 
 FROM ${BASE} AS tools
-COPY ci/checks.sh ci/multiarch.sh ci/packages.sh ci/packages.txt ci/with-ca.sh /usr/src/kembench/ci/
+COPY ci/checks.sh ci/common.sh ci/python.sh ci/multiarch.sh ci/packages.sh ci/packages.txt ci/with-ca.sh /usr/src/kembench/ci/
 RUN /usr/src/kembench/ci/packages.sh image \
     && apt-get clean \
     && rm -rf /var/lib/apt/lists/*

@@ -7,9 +7,10 @@ has_command uv || fail "rewriting the locks takes uv: .venv/bin/pip install uv"
 
 compile() {
   uv pip compile --quiet --no-header --no-annotate --only-binary :all: \
-    --python-version 3.11 --python-platform linux pyproject.toml "$@"
+    --python-version "${python_versions[-1]}" --python-platform linux pyproject.toml "$@"
 }
 
 # The build back end is pinned too, since the editable install uses the one in .venv.
 compile - --output-file requirements.lock "$@" <<<$'hatchling\neditables'
 compile --extra test --constraints requirements.lock --output-file requirements-test.lock "$@"
+ci/wheels.sh

@@ -1,13 +1,31 @@
 # shellcheck shell=bash disable=SC2016,SC2154
 # Lets apt install arm64 packages on another architecture. Sourced by packages.sh.
 
+ports_file=sources.list.d/kembench-arm64.sources
+
 # enable_arm64 PACKAGE: makes apt offer PACKAGE, and changes no more than that takes.
 enable_arm64() {
+  local before
   ! is_available "$1" || return 0
+  before=$(dpkg --print-foreign-architectures)
   echo "set-up: adding the architecture arm64 to dpkg" >&2
-  "${as_root[@]}" dpkg --add-architecture arm64 || fail "dpkg could not add the architecture arm64"
+  "$as_root" dpkg --add-architecture arm64 || fail "dpkg could not add the architecture arm64"
   update_lists
   is_available "$1" || add_ubuntu_ports
+  ! is_available "$1" || return 0
+
+  # Left in place, an archive that does not answer would trouble every later `apt-get update`.
+  if [[ $before != *arm64* ]]; then
+    "$as_root" rm -f "$(apt_folder)$ports_file"
+    "$as_root" dpkg --remove-architecture arm64
+  fi
+  fail "no archive that apt can reach offers $1"
+}
+
+apt_folder() {
+  local etc
+  eval "$(apt-config shell etc Dir::Etc/d)"
+  echo "$etc"
 }
 
 # Ubuntu keeps arm64 in an archive of its own, whose address follows from the main one's.
@@ -28,10 +46,10 @@ add_ubuntu_ports() {
   done < <(apt-get indextargets --format '$(REPO_URI) $(RELEASE)' 'Origin: Ubuntu')
   [[ -n $archive ]] || return 0
 
-  eval "$(apt-config shell etc Dir::Etc/d)"
-  file=${etc}sources.list.d/kembench-arm64.sources
+  etc=$(apt_folder)
+  file=$etc$ports_file
   echo "set-up: writing $file, and taking arm64 off Ubuntu's other sources" >&2
-  "${as_root[@]}" tee "$file" >/dev/null <<END
+  "$as_root" tee "$file" >/dev/null <<END
 Types: deb
 URIs: $(ports_address "$archive")
 Suites: ${releases[*]}
@@ -41,10 +59,10 @@ Signed-By: /usr/share/keyrings/ubuntu-archive-keyring.gpg
 END
   # Otherwise every later `apt-get update` fails on the arm64 lists that they do not have.
   file=${etc}sources.list
-  [[ ! -f $file ]] || "${as_root[@]}" sed -Ei 's/^deb +([^[ ])/deb [arch-=arm64] \1/' "$file"
+  [[ ! -f $file ]] || "$as_root" sed -Ei 's/^deb +([^[ ])/deb [arch-=arm64] \1/' "$file"
   file=${etc}sources.list.d/ubuntu.sources
   if [[ -f $file && $(<"$file") != *$'\n'Architectures* ]]; then
-    "${as_root[@]}" sed -i '/^Types:/a Architectures-Remove: arm64' "$file"
+    "$as_root" sed -i '/^Types:/a Architectures-Remove: arm64' "$file"
   fi
   update_lists
 }

@@ -20,7 +20,8 @@ is_current() {
 is_sound() {
   [[ ! -e $stamps/unfinished ]] &&
     [[ ! -e $stamps/checkout || $(<"$stamps/checkout") == "$PWD" ]] &&
-    .venv/bin/python -c 'import pip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
+    fits_wheels .venv/bin/python &&
+    .venv/bin/python -c 'import pip' 2>/dev/null
 }
 
 create() {
