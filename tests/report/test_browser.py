@@ -2,11 +2,15 @@
 
 import html
 import json
-import os
 import re
 import shutil
 import subprocess
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Thread
 
 import pytest
 
@@ -21,8 +25,29 @@ OFFLINE = (
     "--disable-quic",
     "--disable-sync",
     "--no-first-run",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 )
+
+
+@contextmanager
+def served(folder):
+    """The folder's address on loopback. Ubuntu's Chromium is a snap, which has its own /tmp."""
+    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+def new_profile(folder):
+    """In the snap's own folder, if there is a snap: it may write to few others."""
+    if Path("/snap/bin/chromium").exists():
+        folder = Path.home() / "snap/chromium/common"
+        folder.mkdir(parents=True, exist_ok=True)
+    return TemporaryDirectory(prefix="kembench-", dir=folder, ignore_cleanup_errors=True)
 
 
 def visit(folder, width, height, *, dark):
@@ -30,14 +55,20 @@ def visit(folder, width, height, *, dark):
     probe = (HERE / "browser_probe.js").read_text()
     (folder / "index.html").write_text(f"{PAGE.read_text()}<script>{probe}</script>")
     (folder / "frame.html").write_text(FRAME.format(width, height))
-    command = [
-        shutil.which("chromium") or "chromium-browser",
-        *("--headless", "--disable-gpu", *OFFLINE, *["--no-sandbox"] * (os.getuid() == 0)),
-        f"--user-data-dir={folder}/profile",
-        f"--blink-settings=preferredColorScheme={int(not dark)}",
-        *("--virtual-time-budget=20000", "--dump-dom", (folder / "frame.html").as_uri()),
-    ]
-    dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=300).stdout
+    with served(folder) as address, new_profile(folder) as profile:
+        command = [
+            shutil.which("chromium") or "chromium-browser",
+            *("--headless", "--disable-gpu", *OFFLINE),
+            # Root gets no sandbox, nor does a user whom Ubuntu denies user namespaces.
+            # The browser sees only our own page.
+            "--no-sandbox",
+            f"--user-data-dir={profile}",
+            f"--blink-settings=preferredColorScheme={int(not dark)}",
+            *("--virtual-time-budget=20000", "--dump-dom", f"{address}/frame.html"),
+        ]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+    dom = done.stdout
     return json.loads(html.unescape(re.search(r'id="seen">(.*?)</pre>', dom)[1]))
 
 
