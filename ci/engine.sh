@@ -1,19 +1,23 @@
-# shellcheck shell=bash
-# Finds Docker or Podman. Sourced after checks.sh.
-
-# Sets `engine` to ENGINE, which may carry options, or else to the first engine that answers.
-find_engine() {
-  local name
-  read -ra engine <<<"${ENGINE:-}"
-  ((${#engine[@]} == 0)) || return 0
-  for name in docker podman; do
-    if "$name" info &>/dev/null; then
-      engine=("$name")
-      return
-    fi
-  done
-  fail "neither docker nor podman answers here; install or start one"
-}
+# shellcheck shell=sh
+# Finds Docker or Podman. Sourced after common.sh.
 
 # shellcheck disable=SC2034
 image=${IMAGE:-kembench}
+
+# Sets ENGINE to the first engine that answers, unless the user has set it.
+find_engine() {
+  [ -z "${ENGINE:-}" ] || return 0
+  for ENGINE in docker podman; do
+    if "$ENGINE" info >/dev/null 2>&1; then
+      export ENGINE
+      return
+    fi
+  done
+  fail "neither docker nor podman answers here; install or start one, and see that you may use it"
+}
+
+engine() {
+  # ENGINE may carry options.
+  # shellcheck disable=SC2086
+  $ENGINE "$@"
+}

@@ -15,10 +15,8 @@ enable_arm64() {
   ! is_available "$1" || return 0
 
   # Left in place, an archive that does not answer would trouble every later `apt-get update`.
-  if [[ $before != *arm64* ]]; then
-    "$as_root" rm -f "$(apt_folder)$ports_file"
-    "$as_root" dpkg --remove-architecture arm64
-  fi
+  "$as_root" rm -f "$(apt_folder)$ports_file"
+  [[ $before == *arm64* ]] || "$as_root" dpkg --remove-architecture arm64
   fail "no archive that apt can reach offers $1"
 }
 

@@ -15,8 +15,8 @@ case $* in
     ;;
   test) required=(build fetch valgrind "${arm[@]}" tools test) ;;
   image) required=(build valgrind "${arm[@]}" tools) ;;
-  lint | pages | bootstrap) required=("$1") ;;
-  *) usage "reproduce|test|image|lint|pages|bootstrap" ;;
+  fetch | lint | pages | bootstrap) required=("$1") ;;
+  *) usage "reproduce|test|image|fetch|lint|pages|bootstrap" ;;
 esac
 
 # find_missing GROUP...: sets `missing` to their packages whose check fails.

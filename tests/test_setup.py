@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -30,10 +31,11 @@ PROVIDERS = {
     "libc6-dev-arm64-cross": "libc6-dev-arm64-cross",
     "libssl-dev:arm64": "libssl-dev:arm64",
 }
-ARM_TOOLS = ["gcc-arm-none-eabi", "libnewlib-arm-none-eabi", "qemu-system-arm", "qemu-user"]
+ARM_TOOLS = ["gcc-arm-none-eabi", "libnewlib-arm-none-eabi", "qemu-system-arm"]
 CROSS_TOOLS = ["gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross", "libssl-dev:arm64"]
 
 APT_GET = """
+[[ $1 != --version ]] || exit 0
 echo "apt-get $*" >>"$FAKE/log"
 [[ $1 != indextargets ]] || printf "${UBUNTU_SOURCES:-}"
 [[ $* != *update || ! -e $FAKE/${ARM64_NEEDS:-arm64} ]] || touch "$FAKE/arm64-lists"
@@ -46,10 +48,15 @@ APT_CACHE = """
 [[ $2 != *:arm64 || -e $FAKE/arm64-lists ]] || exit 0
 [[ ! -d $FAKE/archive/$2 ]] || printf "%s:\\n  Candidate: 1.0\\n" "$2"
 """
-DPKG = '[[ $* == "--add-architecture arm64" ]] && touch "$FAKE/arm64"'
+DPKG = """
+[[ $* != "--add-architecture arm64" ]] || touch "$FAKE/arm64"
+[[ $* != "--remove-architecture arm64" ]] || rm "$FAKE/arm64"
+[[ $* != --print-foreign-architectures || ! -e $FAKE/arm64 ]] || echo arm64
+"""
 DPKG_QUERY = "[[ $3 == *arm64* && ! -e $FAKE/bin/$3 ]] || echo installed"
 PYTHON = """
 case "$1 $2" in
+  "-c "*sysconfig*) echo "${kind:-cpython 3.11}" ;;
   "-m venv") echo venv >>"$FAKE/log"; mkdir -p "$3/bin"; cp "$0" "$3/bin/python" ;;
   "-m pip") echo "pip ${*: -1}" >>"$FAKE/log"; [[ ! -e $FAKE/kill-pip ]] || kill -9 $PPID ;;
 esac
@@ -73,7 +80,7 @@ class Machine:
         self.fake("apt-config", 'echo "etc=$FAKE/apt/"')
         self.fake("dpkg", DPKG)
         self.fake("dpkg-query", DPKG_QUERY)
-        self.fake("uname", "echo x86_64")
+        self.fake_uname("Linux", "x86_64")
         (root / "apt" / "sources.list.d").mkdir(parents=True)
         self.fake("id", "echo 0")
         for name in BASICS + EDITORS:
@@ -84,6 +91,12 @@ class Machine:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"#!/usr/bin/env bash\n{body}\n")
         path.chmod(0o755)
+
+    def fake_uname(self, system, processor):
+        self.fake("uname", f"[[ $1 == -s ]] && echo {system} || echo {processor}")
+
+    def fake_python(self, name, kind, folder="bin"):
+        self.fake(name, f"kind='{kind}'\n{PYTHON}", folder)
 
     def remove(self, *programs):
         for program in programs:
@@ -142,17 +155,20 @@ def test_test_packages_are_not_installed_for_reproduce(machine, purpose, install
 
 
 @pytest.mark.parametrize(
-    ("purpose", "host", "installed"),
+    ("purpose", "no_arm", "host", "installed"),
     [
-        ("reproduce", "x86_64", []),
-        ("test", "x86_64", ARM_TOOLS + CROSS_TOOLS),
-        ("test", "aarch64", ARM_TOOLS),
+        ("reproduce", "", "x86_64", ["valgrind", *ARM_TOOLS, *CROSS_TOOLS]),
+        ("reproduce", "", "aarch64", ["valgrind", *ARM_TOOLS]),
+        ("reproduce", "1", "x86_64", ["valgrind"]),
+        ("test", "1", "x86_64", ["valgrind", *ARM_TOOLS, *CROSS_TOOLS, "qemu-user"]),
+        ("test", "", "aarch64", ["valgrind", *ARM_TOOLS, "qemu-user"]),
     ],
 )
-def test_arm_tools_suit_the_purpose_and_the_host(machine, purpose, host, installed):
+def test_arm_tools_suit_the_purpose_and_the_host(machine, purpose, no_arm, host, installed):
+    machine.remove("valgrind", "qemu-aarch64")
     machine.remove(*(PROVIDERS[package] for package in ARM_TOOLS + CROSS_TOOLS))
-    machine.fake("uname", f"echo {host}")
-    assert machine.run("ci/packages.sh", purpose).returncode == 0
+    machine.fake_uname("Linux", host)
+    assert machine.run("ci/packages.sh", purpose, NO_ARM=no_arm).returncode == 0
     assert machine.installed() == installed
     assert (machine.root / "arm64").exists() == ("libssl-dev:arm64" in installed)
     assert list(machine.root.glob("apt/*/*")) == []
@@ -183,6 +199,63 @@ def test_ubuntu_gets_arm64_from_its_ports(machine, archive, ports):
 
 
 @pytest.mark.parametrize(
+    ("program", "body", "reason"),
+    [
+        ("id", "echo 1000", "takes root or sudo"),
+        ("apt-get", None, "there is no apt-get"),
+        ("apt-get", "exit 100", "could not install gcc-arm-none-eabi"),
+    ],
+)
+def test_reproduce_goes_on_without_arm_tools_and_test_does_not(machine, program, body, reason):
+    machine.remove("arm-none-eabi-gcc", program)
+    if body:
+        machine.fake(program, body)
+    machine.fake("kembench", 'echo kembench >>"$FAKE/log"')
+    result = machine.run(shutil.which("make"), "reproduce")
+    assert (result.returncode, machine.log[-1]) == (0, "kembench")
+    assert reason in result.stderr
+    assert re.findall(r"without the target ([\w-]+)", result.stderr) == ["cortex-m4"]
+    assert machine.run("ci/packages.sh", "test").returncode == 3
+
+
+def test_a_sudo_that_refuses_is_asked_once(machine):
+    machine.remove("arm-none-eabi-gcc", "valgrind")
+    machine.fake("id", "echo 1000")
+    machine.fake("sudo", 'echo sudo >>"$FAKE/log"; exit 1')
+    result = machine.run("ci/packages.sh", "reproduce")
+    assert (result.returncode, machine.log) == (0, ["sudo"])
+    assert "without Valgrind" in result.stderr
+
+
+@pytest.mark.parametrize("had_arm64", [False, True])
+def test_unreachable_ports_cost_only_aarch64_and_are_taken_out_again(machine, had_arm64):
+    machine.remove("libssl-dev:arm64", "qemu-system-arm")
+    if had_arm64:
+        (machine.root / "arm64").touch()
+    sources = "http://archive.distro.example/ubuntu/ noble\n"
+    result = machine.run("ci/packages.sh", "reproduce", UBUNTU_SOURCES=sources, ARM64_NEEDS="never")
+    assert (result.returncode, machine.installed()) == (0, ["qemu-system-arm"])
+    assert "going on without the target aarch64" in result.stderr
+    assert (machine.root / "arm64").exists() == had_arm64
+    assert list(machine.root.glob("apt/*/*")) == []
+
+
+def test_make_passes_no_arm_on(machine):
+    machine.remove("qemu-system-arm")
+    command = (shutil.which("make"), "setup-reproduce", "NO_INSTALL=1")
+    assert "packages: qemu-system-arm\n" in machine.run(*command).stderr
+    assert machine.run(*command, "NO_ARM=1").returncode == 0
+
+
+@pytest.mark.parametrize("target", ["reproduce", "test"])
+def test_macos_is_sent_to_the_container(machine, target):
+    machine.fake_uname("Darwin", "arm64")
+    result = machine.run(shutil.which("make"), target)
+    assert (result.returncode, machine.log) == (2, [])
+    assert "use `make docker-reproduce`" in result.stderr
+
+
+@pytest.mark.parametrize(
     ("ci", "outcome"), [("", pytest.skip.Exception), ("true", pytest.fail.Exception)]
 )
 def test_ci_may_not_skip_a_target(require_target, monkeypatch, tmp_path, ci, outcome):
@@ -210,7 +283,7 @@ def test_other_users_install_through_sudo(machine):
 
     machine.fake("sudo", 'echo sudo >>"$FAKE/log"; "$@"')
     assert machine.run("ci/packages.sh", "reproduce").returncode == 0
-    assert [line.split()[0] for line in machine.log] == ["sudo", "apt-get"] * 2
+    assert [line.split()[0] for line in machine.log] == ["sudo"] + ["sudo", "apt-get"] * 2
 
 
 def test_other_systems_are_told_what_to_install(machine):
@@ -230,7 +303,7 @@ def test_a_package_that_the_distribution_lacks_stops_the_set_up(machine):
 
 @pytest.mark.parametrize(
     ("package", "message"),
-    [("python3.11-venv", "no Python 3.11 or later"), ("gcc", "still not working: gcc")],
+    [("python3.11-venv", "wheels need CPython 3.11 to"), ("gcc", "still not working: gcc")],
 )
 def test_a_package_that_does_not_help_is_reported(machine, package, message):
     machine.remove(PROVIDERS[package])
@@ -253,6 +326,59 @@ def test_the_environment_gets_only_what_changed(machine):
     assert set_up("test") == ["pip requirements-test.lock"]
     (machine.checkout / "requirements.lock").write_text("click==8.2.0\n")
     assert set_up("test") == ["pip requirements.lock"]
+
+
+UNFIT_PYTHONS = ["cpython 3.10", "cpython 3.99", "cpython 3.13t", "pypy 3.11"]
+
+
+@pytest.mark.parametrize("kind", UNFIT_PYTHONS)
+def test_a_python_without_wheels_is_passed_over(machine, kind):
+    machine.fake_python("python3", kind)
+    result = machine.run("ci/venv.sh", "reproduce")
+    assert (result.returncode, machine.log) == (3, [])
+    assert f"python3 is {kind}\nset-up: the pinned wheels need CPython 3.11 to" in result.stderr
+
+    machine.fake_python("python3.13", "cpython 3.13")
+    assert "bin/python3.13\n" in machine.run("ci/venv.sh", "reproduce").stderr
+    assert machine.log == FIRST_SET_UP
+
+
+def test_a_python_hidden_by_an_unfit_one_is_found(machine):
+    machine.fake_python("python3", "cpython 3.99", "ahead")
+    path = f"{machine.root}/ahead:{machine.root}/bin"
+    assert "/bin/python3\n" in machine.run("ci/venv.sh", "reproduce", PATH=path).stderr
+    assert machine.log == FIRST_SET_UP
+
+
+def test_an_unfit_python_that_the_user_names_is_refused(machine):
+    machine.fake_python("mine", "cpython 3.99")
+    result = machine.run("ci/packages.sh", "reproduce", PYTHON="mine")
+    assert (result.returncode, machine.log) == (3, [])
+    assert "mine is cpython 3.99" in result.stderr
+
+
+def test_an_environment_from_an_unfit_python_is_made_again(machine):
+    machine.run("ci/venv.sh", "reproduce")
+    machine.fake_python("python", "cpython 3.99", machine.checkout / ".venv/bin")
+    assert machine.run("ci/venv.sh", "reproduce").returncode == 0
+    assert machine.log == FIRST_SET_UP
+
+
+@pytest.mark.parametrize(("free_threaded", "suffix"), [(0, ""), (1, "t")])
+def test_a_real_python_is_described(machine, free_threaded, suffix):
+    change = f"import sysconfig; sysconfig.get_config_vars()['Py_GIL_DISABLED'] = {free_threaded}"
+    machine.fake("real", f'exec "{sys.executable}" -c "{change}$2"')
+    result = machine.run("bash", "-c", "source ci/checks.sh; describe_python real")
+    assert result.stdout == f"cpython 3.{sys.version_info.minor}{suffix}\n"
+
+
+def test_missing_wheels_are_named_by_version_and_machine(machine):
+    refuses = '[[ $* != *"version 3.12 "*aarch64* ]]'
+    machine.fake("python", refuses, machine.checkout / ".venv/bin")
+    (machine.root / "bin/mktemp").symlink_to(shutil.which("mktemp"))
+    result = machine.run("ci/wheels.sh")
+    assert result.returncode == 3
+    assert "missing for 3.12/aarch64;" in result.stderr
 
 
 def test_an_interrupted_environment_is_made_again(machine):
