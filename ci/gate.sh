@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs `kembench regress` with these arguments, and appends its verdict to the job summary.
 # An undecided gate passes with a warning, unless UNDECIDED=fail.
+# With NOTHING_IN_COMMON=warn, so does one whose base has nothing to measure.
 set -euo pipefail
 source "$(dirname "$0")/checks.sh"
 [[ ${UNDECIDED:-warn} =~ ^(warn|fail)$ ]] || refuse "UNDECIDED must be warn or fail"
@@ -8,9 +9,27 @@ source "$(dirname "$0")/checks.sh"
 # GitHub drops a summary of more than 1 MiB.
 limit=1000000
 
+log=$(mktemp)
+trap 'rm -f "$log"' EXIT
+
+# Standard error is both shown and kept.
 status=0
-markdown=$(kembench regress "$@") || status=$?
-[[ -n $markdown ]] || markdown="The gate could not run (exit code $status). The log says why."
+markdown=$({ kembench regress "$@" 2>&1 >&3 | tee "$log" >&2; } 3>&1) || status=$?
+error=$(sed -n '/^[Ee]rror: /,$s/^/    /p' "$log")
+
+base_has_nothing() {
+  [[ $error == *"no measurement in common"* || $error == */kembench-base-*" has no api.h"* ]]
+}
+
+if [[ $status == 2 && ${NOTHING_IN_COMMON:-} == warn ]] && base_has_nothing; then
+  reason="The base has no working KEM in this folder: it is new, moved, mended, or not in git."
+  echo "::warning title=Nothing to compare::$reason"
+  printf -v markdown '## Regression gate: nothing to compare\n\n%s' "$reason"
+  status=0
+elif [[ -z $markdown ]]; then
+  printf -v markdown '## Regression gate: could not run (exit code %s)\n\n%s' \
+    "$status" "${error:-The log says why.}"
+fi
 printf '%s\n' "$markdown"
 
 if [[ -n ${GITHUB_STEP_SUMMARY:-} ]]; then

@@ -1,29 +1,20 @@
-# Copy this to .github/workflows/ in your KEM's repository. Set KEM to its folder, and the
-# repository variable KEMBENCH to what pip should install, such as git+URL@COMMIT.
+# Copy this to .github/workflows/ in your KEM's repository, and set `folder`.
+# OWNER and COMMIT are placeholders: name the repository that you have kembench from, and a commit.
 name: KEM gate
-on: pull_request
+on:
+  pull_request:
+  push:
+    branches: [main] # Pull requests can use the cache that these runs leave.
 permissions:
   contents: read
-env:
-  KEM: src
 jobs:
   gate:
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-          fetch-depth: 2
-      - name: Install kembench
-        env:
-          KEMBENCH: ${{ vars.KEMBENCH }}
-        run: |
-          sudo apt-get update && sudo apt-get install -y libssl-dev valgrind
-          pipx install "${KEMBENCH:?set the repository variable KEMBENCH}"
-      - name: Check constant time
-        run: kembench leaks ext/mine --impl "mine=$KEM"
-      # HEAD is the pull request merged into its target, which is the first parent.
-      # Exit code 4 means that the runner was too noisy to decide.
-      - name: Compare with the target branch
-        run: kembench regress ext/mine --base HEAD^1 --impl "mine=$KEM" >>"$GITHUB_STEP_SUMMARY" || [ $? = 4 ]
+      - uses: OWNER/kembench@COMMIT
+        with:
+          folder: src
