@@ -61,6 +61,9 @@ class Planner:
             if self._is_emulated(target) and "handshake" in variant.operations:
                 self.skip(target, variant.name, NO_EMULATED_ROUND_TRIPS)
                 continue
+            if chosen and (reason := self._catalog.misfit(chosen.name, target)):
+                self.skip(target, variant.name, f"its baseline {chosen.name} is skipped: {reason}")
+                continue
             if baseline and target not in baseline.targets:
                 if chosen:
                     raise InputError(f"the baseline {baseline.name} has no {target} back end")

@@ -9,7 +9,7 @@ from kembench.atomic import write_atomically
 from kembench.build.digests import FolderDigests, digest_of, file_digest
 from kembench.build.includes import included_digest
 from kembench.build.toolchain import Toolchain
-from kembench.build.upstream import Source, locate
+from kembench.build.upstream import Source, locate, locate_pinned
 from kembench.catalog.load import Catalog
 from kembench.catalog.model import Piece
 from kembench.errors import MachineError
@@ -149,6 +149,8 @@ class RecipeBook:
 
     def _upstream_units(self, piece: Piece, name: str) -> tuple[list[Path], str, list[Unit]]:
         upstream, root = self.catalog.upstreams[name], self._source(name).folder
+        if piece.pinned:
+            root = locate_pinned(self.catalog, name).folder
         shims = [self.impls / folder for folder in (*piece.shims, upstream.shims)]
         folders = [root / folder for folder in (*piece.upstream_folders, *upstream.includes)]
         watched = [*shims, self.impls / "shims" / "kembench", *folders, *piece.further_folders]

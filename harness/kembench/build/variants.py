@@ -100,7 +100,7 @@ def build_variants(
         other = chosen[name].built_for
         paths = [recipes[piece, other].output for piece in own]
         if causes := [failed[path] for path in paths if path in failed]:
-            failures[name] = causes[0] + _header_hint(causes[0], own)
+            failures[name] = causes[0] + _header_hint(causes[0], own) + _layout_hint(catalog, own)
         else:
             backend = "+".join(
                 dict.fromkeys(
@@ -112,6 +112,16 @@ def build_variants(
     versions = {name: source.version for name, source in book.sources.items()}
     loader = Binary(worker.name, program.output, file_digest(program.output), has_upstream=False)
     return Build(catalog, book.toolchain, loader, built, failures, versions, emulator)
+
+
+def _layout_hint(catalog: Catalog, pieces: Iterable[Piece]) -> str:
+    for piece in pieces:
+        direct = not (piece.cmake or piece.pinned or piece.outside_folder)
+        if direct and piece.upstream in catalog.additions.sources:
+            upstream = catalog.upstreams[piece.upstream]
+            if upstream.release:
+                return f"\nour pieces are written for {upstream.release}; {upstream.advice}"
+    return ""
 
 
 def _header_hint(message: str, pieces: Iterable[Piece]) -> str:

@@ -4,11 +4,15 @@ import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from kembench.catalog.additions import Additions, Implementation
+from kembench.catalog.fit import check_checkout, misfit_reason, missing_path, other_sizes
+from kembench.catalog.liboqs_release import OfferedKem, offered_kems
 from kembench.catalog.model import Kind, Parameter, Piece, Target, Upstream, Variables, Variant
+from kembench.catalog.yardsticks import pinned_kems, yardsticks
 from kembench.errors import InputError
 from kembench.locations import data_root
 from kembench.machine import cpu_features
@@ -37,11 +41,22 @@ class Catalog:
         self.variants = {
             variant.name: variant for rule in data["rules"] for variant in self._expand(rule)
         }
+        liboqs = self.additions.sources.get("liboqs")
+        offered = offered_kems(liboqs) if liboqs else []
+        if section := data.get("yardsticks"):  # The base of a gate may be older than that.
+            for one in yardsticks(
+                section, offered if liboqs else pinned_kems(section), self._expand
+            ):
+                self.variants[one.name] = one
         self.known_leaks: dict[str, Table] = data["known_leaks"]
         self._outside: dict[str, tuple[Piece, Implementation]] = {}
         for name, implementation in self.additions.implementations.items():
             self._add_outside(name, implementation, data["outside"])
         self.rough_costs: dict[str, dict[str, list[int]]] = data["rough_costs"]
+        self._misfits: dict[tuple[str, str], str] = {}
+        self._piece_misfits: dict[tuple[object, ...], str | None] = {}
+        self._resized = self._find_resized(offered)
+        self.variants = {name: self._fitted(one) for name, one in self.variants.items()}
         kems = [
             one for one in self.variants.values() if one.kind.name == "kem" and not one.on_request
         ]
@@ -49,7 +64,9 @@ class Catalog:
             for name, protocol in data["protocols"].items():
                 if re.fullmatch(protocol.get("only", ".*"), kem.name):
                     variant = self._over(kem, name, protocol, data["answered"]["kems"])
-                    self.variants[variant.name] = variant
+                    self.variants[variant.name] = self._fitted(variant)
+        if self.additions.sources:
+            self._skip_unsupported_protocols()
 
     def _add_outside(self, name: str, implementation: Implementation, rules: Table) -> None:
         from kembench.outside.pieces import describe_outside  # It needs the compiler.
@@ -79,9 +96,67 @@ class Catalog:
         for name, folder in self.additions.sources.items():
             if name not in self.upstreams:
                 raise InputError(f"no upstream {name!r}; they are {', '.join(self.upstreams)}")
-            for needed in self.upstreams[name].includes:
-                if not (folder / needed).is_dir():
-                    raise InputError(f"{folder} is no checkout of {name}: it has no {needed}")
+            check_checkout(self.upstreams[name], folder)
+
+    def misfit(self, name: str, target: str) -> str | None:
+        """Why the user's checkout rules out this variant on this target, if it does."""
+        if name in self.variants and not self.variants[name].offered:
+            return "your checkout of liboqs does not offer it; `list 'liboqs/*'` shows what it has"
+        return self._misfits.get((name, target))
+
+    def _find_resized(self, offered: Iterable[OfferedKem]) -> dict[str, str]:
+        """The primitives whose name stands for another scheme in the user's liboqs."""
+        sizes = {kem.algorithm: kem.sizes for kem in offered}
+        resized = {}
+        for variant in self.variants.values():
+            algorithm = variant.answers.get("liboqs", "")
+            if difference := other_sizes(variant.sizes, sizes.get(algorithm, {})):
+                resized[variant.name.partition("/")[0]] = misfit_reason(
+                    self.upstreams["liboqs"], f"another {algorithm}, with {difference}"
+                )
+        return resized
+
+    def _fitted(self, variant: Variant) -> Variant:
+        """Without the targets on which the user's checkouts lack what it needs."""
+        if not self.additions.sources:
+            return variant
+        for target in variant.targets:
+            reasons = [
+                self._piece_misfit(key, variant, target) for key in ("core", *variant.pieces)
+            ]
+            reasons.append(self._resized.get(variant.name.partition("/")[0]))
+            if reason := next(filter(None, reasons), None):
+                self._misfits[variant.name, target] = reason
+        return self._without_misfits(variant)
+
+    def _without_misfits(self, variant: Variant) -> Variant:
+        kept = (one for one in variant.targets if (variant.name, one) not in self._misfits)
+        return replace(variant, targets=tuple(kept))
+
+    def _piece_misfit(self, key: str, variant: Variant, target: str) -> str | None:
+        target = variant.built_for or target
+        question = (key, target, *variant.variables.items())
+        if question not in self._piece_misfits:
+            piece, reason = self.piece(key, target, variant.variables), None
+            if piece.upstream in self.additions.sources:
+                upstream = self.upstreams[piece.upstream]
+                path = missing_path(piece, upstream, self.additions.sources[upstream.name])
+                if path and piece.cmake:
+                    reason = f"your checkout of {upstream.name} has no {path} to build it with"
+                elif path:
+                    reason = misfit_reason(upstream, f"no {path}")
+            self._piece_misfits[question] = reason
+        return self._piece_misfits[question]
+
+    def _skip_unsupported_protocols(self) -> None:
+        """A variant cannot be checked without those on which its known answers rest."""
+        for variant in list(self.variants.values()):
+            for needed, target in product(variant.needs, variant.targets):
+                if reason := self._misfits.get((needed, target)):
+                    self._misfits.setdefault(
+                        (variant.name, target), f"its known answers rest on {needed}: {reason}"
+                    )
+            self.variants[variant.name] = self._without_misfits(variant)
 
     def target(self, name: str) -> Target:
         if name.lower() not in self.targets:
@@ -154,6 +229,8 @@ class Catalog:
 
     def why_missing(self, variant: Variant, target: str) -> str:
         """For a target that is not among the variant's."""
+        if reason := self.misfit(variant.name, target):
+            return reason
         if variant.built_for:
             return f"it runs the binaries of {variant.built_for}, which {target} cannot load here"
         key = next(key for key in variant.pieces if target not in self._offered[key])
@@ -176,6 +253,7 @@ class Catalog:
         reused_key = protocol.get("long_term", True) and kem.security == "single-use-key"
         parameters = (self.parameters[key] for key in protocol.get("parameters", ()))
         prepares = bool(re.fullmatch(protocol.get("prepares", ""), kem.name))
+        witness = self._witness(kem, protocol, answered)
         return replace(
             kem,
             name=f"{kem.name}/{name}",
@@ -186,11 +264,22 @@ class Catalog:
             security="insecure" if reused_key else kem.security,
             baseline=kem.baseline and f"{kem.baseline}/{name}",
             answers={"model": "protocols"} if kem.name in answered else {},
-            needs=(kem.name,) if kem.name in answered else (kem.name, f"{answered[0]}/{name}"),
+            needs=(kem.name,) if kem.name in answered else (kem.name, f"{witness}/{name}"),
             parts=("prepare",) * prepares,
             targets=self._targets_with((*kem.pieces, *protocol["pieces"])),
             work=tuple(protocol["work"]),
         )
+
+    def _witness(self, kem: Variant, protocol: Table, answered: list[str]) -> str:
+        """The KEM whose stored transcripts vouch for the protocol: the first that can be built."""
+        patterns = [protocol.get("only", ".*")]
+        if re.fullmatch(protocol.get("prepares", ""), kem.name):
+            patterns.append(protocol["prepares"])
+        for name in answered if self._misfits else ():
+            fits = not any((name, target) in self._misfits for target in kem.targets)
+            if fits and all(re.fullmatch(pattern, name) for pattern in patterns):
+                return name
+        return answered[0]
 
     def with_needs(self, variants: Iterable[Variant]) -> list[Variant]:
         """Each variant once, after all that its known answers rest on."""

@@ -41,6 +41,11 @@ class Upstream:
     shims: str
     """Our headers, under impls/, that stand in for upstream's hashing and randomness."""
     includes: list[str] = field(default_factory=list)
+    landmarks: list[str] = field(default_factory=list)
+    """Any release has at least one of these folders."""
+    release: str = ""
+    advice: str = ""
+    """The pinned release, whose layout our pieces need, and what to do with another."""
 
 
 @dataclass(frozen=True)
@@ -101,6 +106,8 @@ class Piece:
     """For `sources` alone, not for upstream's."""
     libraries: tuple[str, ...] = ()
     upstream: str | None = None
+    pinned: bool = False
+    """It takes upstream's files from the pinned source, whatever --source says."""
     upstream_sources: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()
     upstream_folders: tuple[str, ...] = ()
@@ -139,6 +146,8 @@ class Variant:
     """The byte ranges of its secret key that are public."""
     answered: bool = True
     """False for a user's code that came without known answers."""
+    offered: bool = True
+    """False for a yardstick that the user's release of liboqs does not have."""
     parts: tuple[str, ...] = ()
     """Further operations. Those called `part-*` are timed only if they are asked for by name."""
     built_for: str | None = None

@@ -56,7 +56,7 @@ def _match(catalog: Catalog, pattern: str) -> list[Variant]:
         same_first = _wildcard(first, own_first) or _wildcard(_plain(first), _plain(own_first))
         if same_first and all(map(_wildcard, rest, own_rest)):
             found.append(variant)
-    return found
+    return [variant for variant in found if variant.offered] or found
 
 
 def _plain(primitive: str) -> str:

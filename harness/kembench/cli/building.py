@@ -16,13 +16,14 @@ def builds(catalog: Catalog, variants: Sequence[Variant], names: Sequence[str]) 
     if not any(target.name in variant.targets for target in targets for variant in variants):
         raise InputError(f"{variants[0].name}: {catalog.why_missing(variants[0], targets[0].name)}")
     for target in targets:
-        lacking = (variant for variant in variants if target.name not in variant.targets)
-        notice_skips(
-            (variant.name, catalog.why_missing(variant, target.name)) for variant in lacking
-        )
-        yield build_variants(
-            catalog, target, [one for one in variants if target.name in one.targets]
-        )
+        yield build_variants(catalog, target, present_on(catalog, variants, target.name))
+
+
+def present_on(catalog: Catalog, variants: Sequence[Variant], target: str) -> list[Variant]:
+    """Those that have the target. A notice names the others."""
+    lacking = (variant for variant in variants if target not in variant.targets)
+    notice_skips((variant.name, catalog.why_missing(variant, target)) for variant in lacking)
+    return [variant for variant in variants if target in variant.targets]
 
 
 def build_one(catalog: Catalog, variant: Variant, target: str | None) -> Build:

@@ -38,6 +38,7 @@ def leaks(
     """
     from kembench.catalog.load import shipped_catalog
     from kembench.catalog.patterns import select, select_default
+    from kembench.cli.building import present_on
     from kembench.cli.failures import raise_for_leaks
     from kembench.errors import MachineError
     from kembench.leaks.check import check_leaks
@@ -51,8 +52,8 @@ def leaks(
     )
     checks = []
     for target in choose_targets(catalog, targets):
-        present = [variant for variant in variants if target.name in variant.targets]
-        checks += check_leaks(catalog, target, present, cc, cflags)
+        if present := present_on(catalog, variants, target.name):
+            checks += check_leaks(catalog, target, present, cc, cflags)
     for check in checks:
         click.echo(f"{check.outcome}: {check.variant} {check.target}")
         for line in (*map(str, check.findings), *filter(None, [check.reason])):
@@ -61,4 +62,6 @@ def leaks(
     if names := [check.variant for check in checks if check.outcome == "not checked"]:
         raise MachineError(f"not checked: {', '.join(names)}")
     if not checks:
-        raise click.UsageError("no selected variant has a back end for the target")
+        raise click.UsageError(
+            "no selected variant has a back end for the target; all were skipped"
+        )

@@ -37,7 +37,7 @@ def list_variants(additions: Additions, patterns: tuple[str, ...], as_json: bool
         (
             variant.name,
             variant.security or "-",
-            ",".join(variant.targets),
+            ",".join(variant.targets) or "-",
             " ".join(f"{name}={size}" for name, size in variant.sizes.items()),
             ",".join(parameter.name for parameter in variant.parameters),
         )

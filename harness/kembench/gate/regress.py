@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import product
 
 from kembench.catalog.load import Catalog
 from kembench.catalog.patterns import own_variants, select
@@ -49,6 +50,7 @@ class Gate:
         notice_skips(
             (f"{one.variant} on {one.target}", one.reason) for one in self._plans[1].skipped
         )
+        self._misfits = _misfits(base.catalog, head.catalog, selection)
         targets = dict.fromkeys(one.target for one in self._plans[1].measurements)
         self.pairings = [
             Pairing(
@@ -60,7 +62,14 @@ class Gate:
 
     def run(self, settings: GateSettings) -> Comparison:
         comparison = Comparison(*self._labels, settings.threshold)
-        comparison.note_membership(*(plan.measurements for plan in self._plans))
+        comparison.skipped = [
+            f"{name} on {target}, {reason}" for (name, target), reason in self._misfits.items()
+        ]
+        before, after = (
+            [one for one in plan.measurements if (one.variant, one.target) not in self._misfits]
+            for plan in self._plans
+        )
+        comparison.note_membership(before, after)
         compared = sum(len(pairing.shared) for pairing in self.pairings)
         for pairing in self.pairings:
             duel = Duel(pairing.base, pairing.head, settings, compared)
@@ -73,8 +82,19 @@ class Gate:
             comparison.note_base_failures(pairing.base.verification.failures + in_base)
         if not (comparison.changes or comparison.exit_code):
             reasons = ["the two sides have no measurement in common", *comparison.remarks]
-            raise InputError("\n".join(reasons))
+            raise InputError("\n".join([*reasons, *comparison.skipped]))
         return comparison
+
+
+def _misfits(base: Catalog, head: Catalog, selection: Selection) -> dict[tuple[str, str], str]:
+    """By variant and target, why a side's checkout rules it out. It is neither lost nor new."""
+    names = dict.fromkeys(_names(base, selection.patterns) + _names(head, selection.patterns))
+    return {
+        (name, target): f"in the {side}: {reason}"
+        for side, catalog in (("base", base), ("head", head))
+        for name, target in product(names, selection.targets)
+        if (reason := catalog.misfit(name, target))
+    }
 
 
 def _quick_variants(catalog: Catalog) -> list[str]:

@@ -20,7 +20,8 @@ def comparison_markdown(comparison: Comparison) -> str:
     changes = sorted(comparison.changes, key=lambda change: list(Outcome).index(change.outcome))
     failures = (f"{one.variant} on {one.target}: {one.message}" for one in comparison.failures)
     headline = HEADLINES[comparison.exit_code]
-    if not comparison.exit_code and comparison.count(Outcome.NOT_COMPARABLE):
+    partial = comparison.count(Outcome.NOT_COMPARABLE) or comparison.skipped
+    if partial and not comparison.exit_code:
         headline += " where comparable"
     parts = [
         f"## kembench: {headline}",
@@ -30,6 +31,7 @@ def comparison_markdown(comparison: Comparison) -> str:
         "The intervals hold together with 95% confidence.",
         _list("Failed", failures),
         _list("Lost", comparison.lost),
+        _list("Skipped", comparison.skipped),
         _change_table([one for one in changes if one.outcome in ALWAYS_SHOWN]),
         _growth_table(comparison.growth),
         _list("New", comparison.new),

@@ -62,6 +62,8 @@ class Comparison:
     failures: list[Failure] = field(default_factory=list)
     """Of the head."""
     remarks: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    """What a side's own checkout of an upstream cannot build, with the reason."""
 
     def count(self, outcome: Outcome) -> int:
         return sum(change.outcome is outcome for change in self.changes)

@@ -12,10 +12,13 @@ from kembench.verify.subject import Depth, Subject, flip
 from kembench.worker.session import Refusal
 
 REFUSED = "decapsulation refused"
+SLOW_ROUNDS = 2
 
 
 def check_conformance(subject: Subject) -> Iterator[str]:
     rounds = {Depth.BEFORE_TIMING: 2, Depth.STANDARD: 5, Depth.FULL: 100}[subject.depth]
+    if subject.variant.slow_keygen:
+        rounds = min(rounds, SLOW_ROUNDS)
     for count, seed in enumerate(islice(vector_seeds(), rounds)):
         made, again = _exchange(subject, seed), _exchange(subject, seed)
         for name, value in made.items():

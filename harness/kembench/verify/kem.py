@@ -1,32 +1,18 @@
 """The known answers of a KEM. Each check yields its name once it has passed."""
 
-import hashlib
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from kembench.errors import CheckError
 from kembench.verify.conformance import check_conformance
 from kembench.verify.drbg import NIST_VECTORS, NistDrbg, vector_seeds
 from kembench.verify.keys import KeyPair, recall_key, remember_key
 from kembench.verify.ml_kem import check_acvp, check_bad_keys
+from kembench.verify.release import check_release
 from kembench.verify.rsp import check_responses
 from kembench.verify.subject import Depth, Subject, expect_bytes, expect_digests, flip
+from kembench.verify.upstream_digests import Vector, check_digest, decapsulate
 from kembench.worker.session import Draw
-
-
-@dataclass(frozen=True)
-class Vector:
-    """One entry of a NIST known-answer file, as the binary computes it."""
-
-    count: int
-    fields: dict[str, bytes]
-
-    def text(self) -> str:
-        names = ("seed", "pk", "sk", "ct", "ss")
-        lines = (f"{name} = {self.fields[name].hex().upper()}\n" for name in names)
-        return f"count = {self.count}\n{''.join(lines)}"
 
 
 def check_kem(subject: Subject) -> Iterator[str]:
@@ -47,15 +33,17 @@ def check_kem(subject: Subject) -> Iterator[str]:
         yield "no known answers"
     if "liboqs" in sources:
         digests = subject.liboqs_file("tests/KATs/kem/kats.json")[sources["liboqs"]]
-        _check_digest(subject, first[:1], digests["single"])
+        check_digest(subject, first[:1], digests["single"])
         yield "upstream (first vector)"
         if subject.depth >= Depth.FULL:
             rest = islice(vectors, NIST_VECTORS - len(first))
-            _check_digest(subject, chain(first, rest), digests["all"])
-            yield f"upstream ({NIST_VECTORS} vectors)"
+            count = check_digest(subject, chain(first, rest), digests["all"])
+            yield f"upstream ({count} vectors)"
+    if "release" in sources:
+        yield from check_release(subject, chain(first, vectors))
     if "pqclean" in sources:
         meta = subject.upstream_path("pqclean", f"crypto_kem/{sources['pqclean']}/META.yml")
-        _check_digest(subject, first[:1], meta.read_text().split("nistkat-sha256:")[1].split()[0])
+        check_digest(subject, first[:1], meta.read_text().split("nistkat-sha256:")[1].split()[0])
         yield "upstream (first vector)"
     if "wrong_weight" in sources:
         from kembench.verify.wrong_weight import check_wrong_weights  # Imports numpy.
@@ -94,41 +82,23 @@ def _shared_key(subject: Subject, draw: Draw) -> KeyPair:
             draw(length)
         return key
     key = _new_key(subject, draw)
-    expected = subject.model_answers()["0"]
-    expect_digests("vector 0", key.keys, {name: expected[name] for name in key.keys})
+    if "model" in subject.variant.answers:
+        expected = subject.model_answers()["0"]
+        expect_digests("vector 0", key.keys, {name: expected[name] for name in key.keys})
     remember_key(subject.built, key)
     return key
-
-
-def _decapsulate(subject: Subject, vector: Vector, ct: bytes) -> bytes:
-    return subject.opened.call("decaps", **subject.inputs("decaps", vector.fields | {"ct": ct}))[
-        "ss"
-    ]
 
 
 def _check_against_model(subject: Subject, vector: Vector, expected: dict[str, str]) -> None:
     case = f"vector {vector.count}"
     found = vector.fields | {
-        "reject_body": _decapsulate(subject, vector, flip(vector.fields["ct"], 0)),
-        "reject_tag": _decapsulate(subject, vector, flip(vector.fields["ct"], -1)),
+        "reject_body": decapsulate(subject, vector, flip(vector.fields["ct"], 0)),
+        "reject_tag": decapsulate(subject, vector, flip(vector.fields["ct"], -1)),
     }
     expect_digests(case, found, expected)
     expect_bytes(
         case,
         "decapsulated ss",
-        _decapsulate(subject, vector, vector.fields["ct"]),
+        decapsulate(subject, vector, vector.fields["ct"]),
         vector.fields["ss"],
     )
-
-
-def _check_digest(subject: Subject, vectors: Iterable[Vector], expected: str) -> None:
-    digest = hashlib.sha256()
-    for vector in vectors:
-        found = _decapsulate(subject, vector, vector.fields["ct"])
-        expect_bytes(f"vector {vector.count}", "decapsulated ss", found, vector.fields["ss"])
-        digest.update(("\n" * bool(vector.count) + vector.text()).encode())
-    if digest.hexdigest() != expected:
-        raise CheckError(
-            f"vectors 0 to {vector.count}: the digest of pk, sk, ct and ss differs from "
-            "upstream's, which does not say in which field"
-        )

@@ -27,7 +27,7 @@ def key_file(built: BuiltVariant) -> Path:
 
 
 def remember_key(built: BuiltVariant, key: KeyPair) -> None:
-    """Only for a key that has passed its known answer."""
+    """Only for the key of the first vector, which every later check tries again."""
     content = b"".join(key.keys.get(name, b"") for name in STORED_ORDER)
     record = {"sha256": hashlib.sha256(content).hexdigest(), "draws": key.draws}
     write_atomically(key_file(built), content)
