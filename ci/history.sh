@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
 # Adds a run, without its samples, to BRANCH of origin. The checkout stays as it is.
+# A history report joins runs in order of time, so each further machine needs a FOLDER of its own.
 set -euo pipefail
 source "$(dirname "$0")/checks.sh"
-(($# == 2)) || usage "RUN BRANCH"
-run=$1 branch=refs/heads/$2
+(($# == 2 || $# == 3)) || usage "RUN BRANCH [FOLDER]"
+run=$1 branch=refs/heads/$2 runs=${3:+$3/}runs
 files=(run.json summary.csv)
 for file in "${files[@]}"; do
   [[ -f $run/$file ]] || refuse "$run is not a finished run: it has no $file"
@@ -25,7 +26,7 @@ fi
 name=$(sha256sum <"$run/run.json" | cut -c 1-16)
 for file in "${files[@]}"; do
   blob=$(git hash-object -w --stdin <"$run/$file")
-  git update-index --add --cacheinfo "100644,$blob,runs/$name/$file"
+  git update-index --add --cacheinfo "100644,$blob,$runs/$name/$file"
 done
 tree=$(git write-tree)
 [[ -z $parent || $tree != "$(git rev-parse "$parent^{tree}")" ]] || exit 0

@@ -1,5 +1,7 @@
 """The scripts behind the workflows, with fake programs or on tiny runs."""
 
+import csv
+import hashlib
 import json
 import os
 import re
@@ -11,7 +13,7 @@ import pytest
 from script_runner import Runner
 
 ROOT = Path(__file__).resolve().parent.parent
-WORKFLOWS = sorted((ROOT / ".github").rglob("*.yml"))
+WORKFLOWS = [*sorted((ROOT / ".github").rglob("*.yml")), ROOT / "action.yml"]
 TINY = """
 description = "Two shards"
 targets = ["ref"]
@@ -103,6 +105,33 @@ def test_history_grows_once_per_run_and_makes_a_site(runner, measured):
     assert "gmac-openssl" in (runner.folder / "site/history/index.html").read_text()
 
 
+def test_the_scheduled_run_publishes_two_machines_apart(runner, measured):
+    record = json.loads((measured.folder / "a run/run.json").read_text())
+    for machine in ("x86-64", "aarch64"):
+        run = shutil.copytree(measured.folder / "a run", runner.folder / f"runs/run-{machine}")
+        for environment in record["environments"]:
+            environment["machine"]["cpu"] = f"CPU of {machine}"
+        (run / "run.json").write_text(json.dumps(record))
+    runner.run("git", "init", "--bare", "origin.git")
+    runner.run("git", "init")
+    runner.run("git", "remote", "add", "origin", "origin.git")
+
+    workflow = (ROOT / ".github/workflows/full.yml").read_text()
+    for command in re.findall(r"run: ci/(history\.sh .*)", workflow):
+        runner.run(*command.split())
+    runner.run("git", "clone", "--branch", "benchmark-history", "origin.git", "runs/history")
+    for command in re.findall(r"run: ci/(site\.sh .*)", workflow):
+        runner.run(*command.split())
+
+    for folder, machine in (("runs/site", "x86-64"), ("runs/site/aarch64", "aarch64")):
+        for name in ("index.html", "results.json"):
+            text = (runner.folder / folder / name).read_text()
+            assert set(re.findall(r"CPU of (x86-64|aarch64)", text)) == {machine}, name
+        digest = hashlib.sha256((runner.folder / f"runs/run-{machine}/run.json").read_bytes())
+        rows = (runner.folder / folder / "history/history.csv").read_text().splitlines()
+        assert {row["run"] for row in csv.DictReader(rows)} == {digest.hexdigest()[:16]}
+
+
 def test_a_release_holds_the_report_and_the_raw_data(runner, measured, contents):
     assert "not a reported run" in runner.run("release.sh", "bin", "dist", exits=2).stderr
     (runner.folder / "dist").mkdir()
@@ -124,4 +153,4 @@ def test_workflows_read_by_default_and_paste_nothing_into_a_shell(path):
     assert "pull_request_target" not in text
     for command in re.findall(r"run: \|\n(?: {8,}.*\n)+|run: .*", text):
         assert "${{" not in command
-        assert all(os.access(ROOT / one, os.X_OK) for one in re.findall(r"ci/\S+", command))
+        assert all(os.access(ROOT / one, os.X_OK) for one in re.findall(r"ci/[\w.-]+", command))

@@ -1,4 +1,4 @@
-# Runs a profile in shards, and leaves the merged run with its report as the artifact `run`.
+# Runs a profile in shards, and leaves the merged run with its report as the artifact `run-MACHINE`.
 name: Measure
 on:
   workflow_call:
@@ -10,6 +10,10 @@ on:
         description: A JSON list with one entry for each shard
         type: string
         required: true
+      machine:
+        description: "`x86-64` or `aarch64`"
+        type: string
+        default: x86-64
 permissions:
   contents: read
 jobs:
@@ -18,24 +22,24 @@ jobs:
       fail-fast: false
       matrix:
         shard: ${{ fromJSON(inputs.shards) }}
-    runs-on: ubuntu-24.04
+    runs-on: ${{ inputs.machine == 'aarch64' && 'ubuntu-24.04-arm' || 'ubuntu-24.04' }}
     timeout-minutes: 355
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: ./.github/actions/set-up
         with:
-          purpose: test
+          arm: true
       - run: ci/shard.sh "$CONFIG" "$JOB" "$JOBS" runs/shards
         env:
           CONFIG: ${{ inputs.config }}
           JOB: ${{ strategy.job-index }}
           JOBS: ${{ strategy.job-total }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
-          name: shard-${{ strategy.job-index }}
+          name: shard-${{ inputs.machine }}-${{ strategy.job-index }}
           path: runs/shards
           overwrite: true
           retention-days: 7
@@ -45,18 +49,19 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: ./.github/actions/set-up
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
-          pattern: shard-*
+          pattern: shard-${{ inputs.machine }}-*
           merge-multiple: true
           path: runs/shards
       - run: ci/merge.sh runs/shards runs/merged
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
-          name: run
+          name: run-${{ inputs.machine }}
           path: runs/merged
+          if-no-files-found: error
           overwrite: true

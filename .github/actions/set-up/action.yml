@@ -1,15 +1,15 @@
 name: Set up kembench
 description: Installs the tools and puts kembench on the PATH.
 inputs:
-  purpose:
-    description: "`reproduce`, or `test` for the ARM tools too"
-    default: reproduce
+  arm:
+    description: "`true` installs the ARM compilers and emulators too"
+    default: "false"
 runs:
   using: composite
   steps:
     - shell: bash
       env:
-        PURPOSE: ${{ inputs.purpose }}
+        NO_ARM: ${{ inputs.arm == 'true' && '0' || '1' }}
       run: |
-        make "setup-$PURPOSE"
+        make setup-reproduce
         echo "$PWD/.venv/bin" >>"$GITHUB_PATH"
