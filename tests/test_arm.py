@@ -163,13 +163,12 @@ def test_firmware_fault_is_blamed_on_its_variant(
     assert measured == {"mac/gmac": False, "mac/poly1305": True}
 
 
-@pytest.mark.parametrize("target", ["ref", "aarch64"])
-def test_probing_survives_an_illegal_instruction(private_copy, build, target):
-    illegal = "ud2" if (target, platform.machine()) == ("ref", "x86_64") else ".inst 0"
+def test_probing_survives_an_illegal_instruction(private_copy, build):
+    illegal = "ud2" if platform.machine() == "x86_64" else ".inst 0"
     opening = "static bool open_perf(void) {"
     planted = f'{opening} __asm__ volatile("{illegal}");'
     private_copy.plant("impls/worker/counter.c", opening, planted)
-    with Worker(build(target, "mac/gmac", catalog=private_copy.catalog())) as worker:
+    with Worker(build("ref", "mac/gmac", catalog=private_copy.catalog())) as worker:
         with pytest.raises(MachineError, match="lacks the counter, forbids it"):
             settle(worker, "perf")
         assert settle(worker, "auto").name in ("tsc", "cntvct")
@@ -187,7 +186,6 @@ def test_doctor_names_each_missing_tool_and_its_package(private_copy, tmp_path):
         "aarch64-linux-gnu-gcc": "gcc-aarch64-linux-gnu",
         "stdio.h": "libc6-dev-arm64-cross",
         "libcrypto.so": "libssl-dev:arm64",
-        "qemu-aarch64": "qemu-user",
         "arm-none-eabi-gcc": "gcc-arm-none-eabi",
         "newlib": "libnewlib-arm-none-eabi",
         "qemu-system-arm": "qemu-system-arm",

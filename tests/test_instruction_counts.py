@@ -2,7 +2,11 @@
 
 import gzip
 import json
+import os
+import platform
 import shutil
+import signal
+import subprocess
 
 import pytest
 from conftest import TESTS, PrivateCopy
@@ -45,6 +49,35 @@ def test_planted_loop_is_counted_exactly(build, looping_catalog, any_target):
         assert 0 <= entry <= 4
         for turns in (2, 12345, 2**32 // TURN + 1000, 3):
             assert count(turns) == entry + turns * TURN
+
+
+def test_counts_need_no_qemu_user_and_ignore_valgrinds_settings(kembench, target, tmp_path):
+    for name in ("qemu-x86_64", "qemu-aarch64"):
+        (tmp_path / name).symlink_to(shutil.which("false"))
+    hostile = kembench.using(
+        PATH=f"{tmp_path}:{os.environ['PATH']}", VALGRIND_OPTS="--collect-atstart=no"
+    )
+    command = ("bench", "mac/gmac", "--set", "bytes=64", "--target", target, *COUNTING)
+    kembench(*command, "--out", tmp_path / "plain")
+    hostile(*command, "--out", tmp_path / "hostile")
+    assert samples(tmp_path / "plain") == samples(tmp_path / "hostile") != {}
+
+
+def test_emulator_runs_threads_and_reports_crashes(build, require_target, tmp_path):
+    emulator = build(require_target("aarch64"), "mac/gmac", counter="instructions").emulator
+    compiler = "cc" if platform.machine() == "aarch64" else "aarch64-linux-gnu-gcc"
+    program = tmp_path / "guest"
+    subprocess.run([compiler, TESTS / "c" / "guest.c", "-pthread", "-o", program], check=True)
+
+    def run(action):
+        command = [*emulator.command, program]
+        return subprocess.run(command, input=action, capture_output=True, text=True, timeout=60)
+
+    assert run("t").stdout == "3000\n"
+    assert run("n").returncode == -signal.SIGSEGV
+    assert run("w").returncode == -signal.SIGSEGV
+    assert run("i").returncode == -signal.SIGILL
+    assert run("a").returncode == -signal.SIGABRT
 
 
 def samples(run):

@@ -1,5 +1,6 @@
 """Run profiles: the TOML files that `reproduce` takes. See docs/configs.md."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -16,7 +17,7 @@ from kembench.plan import Planner, Selection
 from kembench.quantities import COUNTERS, MAX_BUDGET, MAX_SEED, parse_percentage
 from kembench.report.views import FigureView, OwnViews, TableView
 from kembench.runs.model import Plan, Sampling
-from kembench.targets import choose_targets, why_unavailable
+from kembench.targets import fastest_native, why_unavailable
 
 DEFAULTS = Sampling()
 
@@ -75,6 +76,7 @@ class Profile(OwnCode):
 
     description: str = ""
     targets: Names | None = None
+    stand_in_for: Names | None = None
     seed: int = Field(default=DEFAULTS.seed, ge=0, le=MAX_SEED)
     budget: Seconds = DEFAULTS.budget
     slow_budget: Seconds = DEFAULTS.slow_budget
@@ -137,10 +139,14 @@ def plan_profile(catalog: Catalog, path: Path) -> Plan:
     """A target that this machine cannot run is skipped, with the reason."""
     profile = read_toml(path, Profile)
     planner = Planner(catalog, profile.counter)
+    try:
+        stand_ins = _stand_ins(catalog, profile.stand_in_for or [])
+    except InputError as error:
+        raise InputError(f"{path}: stand_in_for: {error}") from error
     for number, bench in enumerate(profile.bench, 1):
         key = "targets" if profile.targets and not bench.targets else f"bench[{number}].targets"
         try:
-            targets = _runnable(catalog, planner, bench.targets or profile.targets)
+            targets = _runnable(catalog, planner, bench.targets or profile.targets, stand_ins)
             key = f"bench[{number}]"
             operations = bench.operations or ()
             planner.add(
@@ -166,14 +172,26 @@ def plan_profile(catalog: Catalog, path: Path) -> Plan:
         )
     except InputError as error:
         raise InputError(f"{path}: leaks: {error}") from error
-    return plan.model_copy(update={"leaks": [one.name for one in checked] or bool(profile.leaks)})
+    leaks = [one.name for one in checked] or bool(profile.leaks)
+    return plan.model_copy(update={"leaks": leaks, "stand_ins": stand_ins})
 
 
-def _runnable(catalog: Catalog, planner: Planner, names: list[str] | None) -> list[str]:
+def _stand_ins(catalog: Catalog, names: list[str]) -> dict[str, str]:
+    absent = [target for target in map(catalog.target, names) if why_unavailable(target)]
+    return {target.name: fastest_native(catalog).name for target in absent}
+
+
+def _runnable(
+    catalog: Catalog, planner: Planner, names: list[str] | None, stand_ins: Mapping[str, str]
+) -> list[str]:
     runnable = []
-    for target in map(catalog.target, names) if names else choose_targets(catalog, []):
-        if reason := why_unavailable(target):
-            planner.skip(target.name, None, reason)
-        else:
+    for target in map(catalog.target, names) if names else [fastest_native(catalog)]:
+        reason = why_unavailable(target)
+        if reason is None:
             runnable.append(target.name)
-    return runnable
+        elif stand_in := stand_ins.get(target.name):
+            planner.skip(target.name, None, f"{reason}; {stand_in} is measured in its place")
+            runnable.append(stand_in)
+        else:
+            planner.skip(target.name, None, reason)
+    return list(dict.fromkeys(runnable))

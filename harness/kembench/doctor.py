@@ -9,16 +9,14 @@ from tempfile import TemporaryFile
 
 from kembench.build.toolchain import find_toolchain
 from kembench.build.upstream import locate
-from kembench.build.variants import build_variants
 from kembench.catalog.load import Catalog
 from kembench.catalog.model import Target
 from kembench.errors import MachineError
 from kembench.locations import cache_root
 from kembench.machine import cpu_name, usable_cores
-from kembench.measure.counters import EMULATED, settle
+from kembench.measure.trial import try_target
 from kembench.programs import run_program
 from kembench.targets import why_unavailable
-from kembench.worker.session import Worker
 
 OPENSSL_PROBE = """
 #include <openssl/core_names.h>
@@ -48,11 +46,9 @@ def examine(catalog: Catalog) -> Iterator[Finding]:
         fix = "install cargo (cargo-web on Debian 12); the first fetch needs the network"
         yield _attempt(name, partial(_upstream, catalog, name), fix)
     for target in catalog.targets.values():
-        if reason := why_unavailable(target):
-            yield Finding(f"target {target.name}", "note", reason)
-        else:
-            probe = partial(_counter, catalog, target)
-            yield _attempt(f"target {target.name}", probe, "mend the lines above first")
+        # kembench works without any target but `ref`, and without counting on a native one.
+        yield _trial(catalog, f"target {target.name}", target, "auto", needed=target is ref)
+    yield _trial(catalog, "--counter instructions", ref, "instructions", needed=False)
     yield from _noise()
 
 
@@ -60,7 +56,7 @@ def _attempt(subject: str, probe: Callable[[], str], fix: str) -> Finding:
     try:
         return Finding(subject, "ok", probe())
     except (MachineError, OSError) as error:
-        return Finding(subject, "missing", f"{' '.join(str(error).splitlines()[:2])}\nfix: {fix}")
+        return Finding(subject, "missing", f"{_in_brief(error)}\nfix: {fix}")
 
 
 def _writable_cache() -> str:
@@ -80,16 +76,21 @@ def _upstream(catalog: Catalog, name: str) -> str:
     return locate(catalog, name).version
 
 
-def _counter(catalog: Catalog, target: Target) -> str:
-    build = build_variants(catalog, target, [])
-    with Worker(build) as worker:
-        counter = settle(worker, EMULATED if build.emulator else "auto")
-    if build.emulator:
-        return f"{target.summary}; counts emulated instructions under {build.emulator.command[0]}"
+def _trial(catalog: Catalog, subject: str, target: Target, wanted: str, *, needed: bool) -> Finding:
+    try:
+        counter = try_target(catalog, target, wanted)
+    except (MachineError, OSError) as error:
+        return Finding(subject, "missing" if needed else "note", _in_brief(error))
+    if counter.is_exact:
+        return Finding(subject, "ok", f"{target.summary}; counts emulated instructions")
     detail = f"{target.summary}; measures {counter.unit} with the {counter.name} counter"
     if counter.name != "perf":
         detail += " (core cycles need hardware counters, and kernel.perf_event_paranoid <= 2)"
-    return detail
+    return Finding(subject, "ok", detail)
+
+
+def _in_brief(error: Exception) -> str:
+    return " ".join(str(error).splitlines()[:2])
 
 
 def _noise() -> Iterator[Finding]:

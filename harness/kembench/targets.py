@@ -19,7 +19,7 @@ def is_emulated(target: Target, counter: str) -> bool:
 
 
 def why_unavailable(target: Target) -> str | None:
-    """None if the target runs here."""
+    """What rules the target out without trying it. measure/trial.py tries it."""
     if platform.system() != "Linux":
         return f"kembench builds and measures on Linux, and this is {platform.system()}"
     if target.is_native:
@@ -27,12 +27,17 @@ def why_unavailable(target: Target) -> str | None:
         return f"this CPU lacks {', '.join(missing)}" if missing else None
     if not target.cross_compiler:
         return f"it needs {' or '.join(target.architectures)}, and this is {platform.machine()}"
-    absent = [
+    programs = (need for need in target.cross_needs if "/" not in need)
+    return None if all(map(shutil.which, programs)) else "; ".join(missing_needs(target))
+
+
+def missing_needs(target: Target) -> list[str]:
+    """Another toolchain may keep its files elsewhere, so a missing file only explains a failure."""
+    return [
         f"{Path(need).name} is missing (package {package})"
         for need, package in target.cross_needs.items()
-        if not (Path(need).exists() if "/" in need else shutil.which(need))
+        if not target.is_native and not (Path(need).exists() if "/" in need else shutil.which(need))
     ]
-    return "; ".join(absent) or None
 
 
 def require_target(target: Target) -> Target:
@@ -42,9 +47,13 @@ def require_target(target: Target) -> Target:
 
 
 def choose_targets(catalog: Catalog, names: Sequence[str]) -> list[Target]:
-    """The named targets, or else the fastest native one."""
-    if names:
-        named = {target.name: target for target in map(catalog.target, names)}
-        return [require_target(target) for target in named.values()]
+    """The named targets, or else the fastest native one. Of several, some may not run here."""
+    named = {target.name: target for target in map(catalog.target, names)}
+    if len(named) > 1:
+        return list(named.values())
+    return [require_target(next(iter(named.values()))) if named else fastest_native(catalog)]
+
+
+def fastest_native(catalog: Catalog) -> Target:
     native = [one for one in catalog.targets.values() if one.is_native and not why_unavailable(one)]
-    return [native[-1] if native else require_target(catalog.target("ref"))]
+    return native[-1] if native else require_target(catalog.target("ref"))

@@ -1,8 +1,10 @@
 #define _GNU_SOURCE
 #include "counter.h"
 
+#include "linux.h"
 #include "platform.h"
 #include <linux/perf_event.h>
+#include <sched.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <string.h>
@@ -11,17 +13,28 @@
 
 static int perf_descriptor = -1;
 
-static bool open_perf(void) {
+static uint64_t perf_type;
+
+void kb_count_on(uint64_t type_of_core) {
+    perf_type = type_of_core;
+}
+
+static bool open_cycles(uint64_t type_of_core) {
     struct perf_event_attr event = {
         .type = PERF_TYPE_HARDWARE,
         .size = sizeof event,
-        .config = PERF_COUNT_HW_CPU_CYCLES,
+        .config = type_of_core << 32 | PERF_COUNT_HW_CPU_CYCLES,
         .pinned = 1, /* Never shared in time with other events, which would lose cycles. */
         .exclude_kernel = 1,
         .exclude_hv = 1,
     };
-    perf_descriptor = (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, 0);
+    perf_descriptor = (int)syscall(SYS_perf_event_open, &event, 0, sched_getcpu(), -1, 0);
     return perf_descriptor >= 0;
+}
+
+/* A kernel that is too old to take the type picks the counter that the named core has. */
+static bool open_perf(void) {
+    return open_cycles(perf_type) || (perf_type != 0 && open_cycles(0));
 }
 
 /* A failed read gives 0, which the timing loop reports as a stuck or backward counter. */

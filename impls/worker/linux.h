@@ -1,6 +1,11 @@
-/* Shared between the two Linux files of the worker. */
+/* Shared between the Linux files of the worker. */
 #ifndef KEMBENCH_WORKER_LINUX_H
 #define KEMBENCH_WORKER_LINUX_H
+
+#include <stdint.h>
+
+/* Names the hardware counter of this kind of core, where the CPU has several kinds; else 0. */
+void kb_count_on(uint64_t type_of_core);
 
 /* From now on, load each piece from a private copy at a random place. Files keep their physical
  * pages from one process to the next, so a lucky or unlucky placement would otherwise repeat in

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from kembench.build.compiler import make_all
 from kembench.build.recipes import RecipeBook
-from kembench.build.toolchain import find_toolchain
+from kembench.build.toolchain import find_tool_toolchain
 from kembench.catalog.load import Catalog, shipped_catalog
 from kembench.catalog.model import Piece, Target
 from kembench.errors import MachineError
@@ -73,8 +73,6 @@ def _unicorn(catalog: Catalog) -> Emulator:
 
 
 def _build_tool(catalog: Catalog, piece: Piece) -> Path:
-    """It runs on this machine, and no flag that is meant for the code under test reaches it."""
-    native = replace(find_toolchain(catalog.target("ref")), flags=("-O2", "-fPIC"), own_flags=())
-    recipe = RecipeBook(catalog, native).recipe(piece)
+    recipe = RecipeBook(catalog, find_tool_toolchain(catalog.target("ref"))).recipe(piece)
     make_all([recipe], "building the instruction counter")
     return recipe.output

@@ -14,6 +14,7 @@ from kembench.errors import InputError, MachineError
 from kembench.programs import run_program
 
 SEARCH_PATHS = ("CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH")
+WITHOUT_SEARCH_PATHS = ("env", *(f"--unset={name}" for name in SEARCH_PATHS))
 BASE_FLAGS = (
     "-std=gnu11",
     "-O3",
@@ -49,7 +50,26 @@ def find_toolchain(target: Target, cc: Sequence[str] = (), cflags: Sequence[str]
     else:
         command, flags, search_paths = tuple(target.cross_compiler), tuple(target.cross_flags), []
         own_flags = tuple(flag for flag in own_flags if flag.startswith("-W"))
-        prefix = ("env", *(f"--unset={name}" for name in SEARCH_PATHS))
+        prefix = WITHOUT_SEARCH_PATHS
+    base_flags = (flag for flag in BASE_FLAGS if flag != "-fPIC" or not target.bare_metal)
+    return _toolchain(target, prefix, command, (*base_flags, *flags), own_flags, search_paths)
+
+
+def find_tool_toolchain(native: Target) -> Toolchain:
+    """For kembench's own tools, which no setting that is meant for the code under test reaches."""
+    usual = next(((name,) for name in ("cc", "gcc") if shutil.which(name)), None)
+    command = usual or _words("CC") or ("gcc",)
+    return _toolchain(native, WITHOUT_SEARCH_PATHS, command, ("-O2", "-fPIC"), (), [])
+
+
+def _toolchain(
+    target: Target,
+    prefix: tuple[str, ...],
+    command: tuple[str, ...],
+    flags: tuple[str, ...],
+    own_flags: tuple[str, ...],
+    search_paths: Sequence[str | None],
+) -> Toolchain:
     program = shutil.which(command[0])
     if program is None:
         raise MachineError(f"the C compiler {command[0]} is missing; install gcc, or set CC")
@@ -59,7 +79,7 @@ def find_toolchain(target: Target, cc: Sequence[str] = (), cflags: Sequence[str]
         target=target,
         command=(*prefix, str(Path(program).absolute()), *command[1:]),
         version=banner.partition("\n")[0].strip(),
-        flags=(*(flag for flag in BASE_FLAGS if flag != "-fPIC" or not target.bare_metal), *flags),
+        flags=flags,
         own_flags=own_flags,
         identity=digest_of(command, banner, status.st_size, int(status.st_mtime), search_paths),
     )

@@ -24,6 +24,8 @@ class Target:
     cross_flags: list[str] = field(default_factory=list)
     cross_needs: Mapping[str, str] = field(default_factory=dict)
     """Programs and files, each with the Debian package that has it."""
+    tried_with: list[str] = field(default_factory=list)
+    """Variants whose known answers show that the cross tools and the emulator work."""
     linker_script: str = ""
 
     @property

@@ -30,7 +30,7 @@ def bench(
     """Time variants against their baselines."""
     from kembench.catalog.load import shipped_catalog
     from kembench.catalog.patterns import own_variants
-    from kembench.cli.failures import raise_for
+    from kembench.cli.failures import raise_for, whole_target
     from kembench.cli.measuring import given_sampling, print_results, run_plan
     from kembench.plan import Planner, Selection
     from kembench.targets import choose_targets
@@ -42,4 +42,6 @@ def bench(
     planner.add(Selection(patterns or own_variants(catalog), names, operations, values, baseline))
     _, results = run_plan(catalog, planner.plan("bench", settings), out)
     print_results(results)
-    raise_for(results.run.failures)
+    skipped = results.run.plan.skipped
+    broken = [whole_target(one.target, one.reason) for one in skipped if one.variant is None]
+    raise_for([*results.run.failures, *broken])

@@ -14,13 +14,14 @@ def build(additions: Additions, patterns: tuple[str, ...], targets: tuple[str, .
     """Compile variants into the cache."""
     from kembench.catalog.load import shipped_catalog
     from kembench.catalog.patterns import own_variants, select
-    from kembench.cli.building import builds
+    from kembench.cli.building import builds, working_targets
     from kembench.cli.failures import raise_for
     from kembench.runs.model import Failure
 
     catalog = shipped_catalog(additions)
-    failures = []
-    for built in builds(catalog, select(catalog, patterns or own_variants(catalog)), targets):
+    variants = select(catalog, patterns or own_variants(catalog))
+    working, failures = working_targets(catalog, targets)
+    for built in builds(catalog, variants, working):
         target = built.target.name
         failures += [Failure.of(name, target, "build", why) for name, why in built.failures.items()]
         click.echo(f"{target}: {len(built.variants)} variants built")

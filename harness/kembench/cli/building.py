@@ -4,15 +4,29 @@ from collections.abc import Iterator, Sequence
 
 from kembench.build.variants import Build, build_variants
 from kembench.catalog.load import Catalog
-from kembench.catalog.model import Variant
+from kembench.catalog.model import Target, Variant
+from kembench.cli.failures import whole_target
 from kembench.errors import InputError, MachineError
+from kembench.measure.trial import broken_targets
 from kembench.progress import notice_skips
+from kembench.runs.model import Failure
 from kembench.targets import choose_targets
 
 
-def builds(catalog: Catalog, variants: Sequence[Variant], names: Sequence[str]) -> Iterator[Build]:
+def working_targets(catalog: Catalog, names: Sequence[str]) -> tuple[list[Target], list[Failure]]:
+    """The chosen targets that work here, and a failure for each of the others."""
+    targets = choose_targets(catalog, names)
+    broken = broken_targets(catalog, (target.name for target in targets))
+    return (
+        [target for target in targets if target.name not in broken],
+        [whole_target(name, reason) for name, reason in broken.items()],
+    )
+
+
+def builds(
+    catalog: Catalog, variants: Sequence[Variant], targets: Sequence[Target]
+) -> Iterator[Build]:
     """One build per target. A variant that lacks a target is left out there, with a notice."""
-    targets = choose_targets(catalog, list(names))
     if not any(target.name in variant.targets for target in targets for variant in variants):
         raise InputError(f"{variants[0].name}: {catalog.why_missing(variants[0], targets[0].name)}")
     for target in targets:
@@ -27,7 +41,8 @@ def present_on(catalog: Catalog, variants: Sequence[Variant], target: str) -> li
 
 
 def build_one(catalog: Catalog, variant: Variant, target: str | None) -> Build:
-    build = next(builds(catalog, [variant], [target] if target else []))
+    targets, _ = working_targets(catalog, [target] if target else [])
+    build = next(builds(catalog, [variant], targets))
     if variant.name in build.failures:
         raise MachineError(build.failures[variant.name])
     return build

@@ -17,6 +17,11 @@ def raise_for(failures: Sequence[Failure]) -> None:
     raise (CheckError if any(one.stage == "check" for one in failures) else MachineError)(text)
 
 
+def whole_target(target: str, reason: str) -> Failure:
+    """For a target that was asked for by name, and does not work."""
+    return Failure.of("everything", target, "build", reason)
+
+
 def raise_for_leaks(checks: Sequence[LeakCheck]) -> None:
     if names := [f"{one.variant} on {one.target}" for one in checks if one.outcome == "leak"]:
         raise CheckError(f"leak: {', '.join(names)}")

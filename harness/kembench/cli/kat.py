@@ -33,7 +33,7 @@ def kat(
     """
     from kembench.catalog.load import shipped_catalog
     from kembench.catalog.patterns import select, select_default
-    from kembench.cli.building import builds
+    from kembench.cli.building import builds, working_targets
     from kembench.cli.failures import raise_for
     from kembench.runs.model import format_parameters
     from kembench.verify.rsp import read_responses
@@ -49,8 +49,8 @@ def kat(
             pass
         answers = {**variants[0].answers, "rsp": str(rsp)}
         variants = [replace(variants[0], answers=answers, answered=True)]
-    failures = []
-    for build in builds(catalog, variants, targets):
+    working, failures = working_targets(catalog, targets)
+    for build in builds(catalog, variants, working):
         present = (one for one in variants if build.target.name in one.targets)
         wanted = {variant.name: parameters_to_check(variant) for variant in present}
         outcome = verify(build, wanted, Depth.FULL if full else Depth.STANDARD)

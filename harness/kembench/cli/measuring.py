@@ -12,6 +12,7 @@ from kembench.cli.output import plain_table, print_table
 from kembench.measure.duration import describe_duration, forecast_seconds
 from kembench.measure.peers import Peer
 from kembench.measure.run import measure
+from kembench.measure.trial import without_broken_targets
 from kembench.progress import notice, notice_skips
 from kembench.runs.folder import RunFolder
 from kembench.runs.model import Plan, Sampling
@@ -31,6 +32,9 @@ def run_plan(
     peer: Peer | None = None,
     views: dict[str, Any] | None = None,
 ) -> tuple[RunFolder, Results]:
+    if out:
+        RunFolder(out).refuse_foreign()
+    plan = without_broken_targets(catalog, plan)
     folder = RunFolder(out or _new_folder(plan.name))
     notice_skips(
         (f"{one.variant or 'everything'} on {one.target}", one.reason) for one in plan.skipped

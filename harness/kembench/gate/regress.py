@@ -52,13 +52,12 @@ class Gate:
         )
         self._misfits = _misfits(base.catalog, head.catalog, selection)
         targets = dict.fromkeys(one.target for one in self._plans[1].measurements)
-        self.pairings = [
-            Pairing(
-                make_ready(base.catalog, self._plans[0], target),
-                make_ready(head.catalog, self._plans[1], target),
-            )
-            for target in targets
-        ]
+        self.pairings: list[Pairing] = []
+        for target in targets:
+            earlier = [pairing.head for pairing in self.pairings]
+            in_head = make_ready(head.catalog, self._plans[1], target, earlier)
+            in_base = make_ready(base.catalog, self._plans[0], target, [in_head])
+            self.pairings.append(Pairing(in_base, in_head))
 
     def run(self, settings: GateSettings) -> Comparison:
         comparison = Comparison(*self._labels, settings.threshold)

@@ -1,8 +1,11 @@
 """The counter that a worker reads."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from kembench.build.variants import Build
+from kembench.cores import kind_of, preferred_core
 from kembench.errors import MachineError
 from kembench.runs.model import Unit
 from kembench.worker.process import WorkerFault
@@ -33,9 +36,23 @@ def counter_in(answer: Answer, cpu: int = 0) -> Counter:
 
 def settle(worker: Worker, counter: str, cpu: int | None = None) -> Counter:
     """Pin the worker and choose its counter."""
+    fields: dict[str, str | int] = {"counter": counter}
+    if cpu is not None:
+        fields["cpu"] = cpu
+        if kind := kind_of(cpu):
+            fields["perf_type"] = kind.perf_type
     try:
-        return counter_in(
-            worker.ask("settle", {"counter": counter} | ({} if cpu is None else {"cpu": cpu}))
-        )
+        return counter_in(worker.ask("settle", fields))
     except Refusal as error:
         raise MachineError(f"cannot measure with the counter {counter}: {error}") from error
+
+
+def choose_counter(build: Build, wanted: str, earlier: Iterable[Counter] = ()) -> Counter:
+    """All native targets of a run take the counter and the core that the first one got."""
+    first = next((one for one in earlier if not one.is_exact), None)
+    with Worker(build) as worker:
+        if build.emulator:
+            return settle(worker, EMULATED)
+        if first:
+            return settle(worker, first.name, first.cpu)
+        return settle(worker, wanted, preferred_core())

@@ -7,6 +7,7 @@ from kembench import __version__
 from kembench.build.digests import FolderDigests, digest_of
 from kembench.build.variants import Build
 from kembench.catalog.load import Catalog
+from kembench.cores import kind_of
 from kembench.errors import MachineError
 from kembench.machine import cpu_features, cpu_name, usable_cores
 from kembench.measure.counters import Counter
@@ -47,6 +48,7 @@ def describe_environment(
     platform_versions = {"libc": " ".join(platform.libc_ver())} if build.target.is_native else {}
     if build.emulator:
         platform_versions["emulator"] = build.emulator.description
+    kind = None if counter.is_exact else kind_of(counter.cpu)
     return Environment(
         target=build.target.name,
         machine=describe_machine(),
@@ -54,6 +56,7 @@ def describe_environment(
         flags=[without_paths(flag) for flag in (*toolchain.flags, *toolchain.own_flags)],
         counter=counter.name,
         unit=counter.unit,
+        core_kind=kind.name if kind else None,
         emulated=build.emulator is not None,
         libraries={**build.upstream_versions, **libraries, **platform_versions},
         binaries={binary.name: binary.digest for binary in binaries},
@@ -74,6 +77,8 @@ def first_difference(stored: Environment, current: Environment) -> str | None:
     for name in ("machine", "compiler", "flags", "counter"):
         if getattr(stored, name) != getattr(current, name):
             return name
+    if stored.core_kind and stored.core_kind != current.core_kind:
+        return "kind of core"
     for label, old, new in (
         ("library", stored.libraries, current.libraries),
         ("binary", stored.binaries, current.binaries),

@@ -1,17 +1,17 @@
 """Gets one target of a plan ready for timing: built, checked and described."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kembench.build.variants import Build, build_variants
 from kembench.catalog.load import Catalog
-from kembench.measure.counters import EMULATED, Counter, settle
+from kembench.measure.counters import Counter, choose_counter
 from kembench.measure.facts import gather_facts
 from kembench.measure.provenance import describe_environment
 from kembench.runs.model import Environment, Fact, Measurement, Plan
 from kembench.targets import require_target
 from kembench.verify.subject import Depth
 from kembench.verify.variants import Verification, verify
-from kembench.worker.session import Worker
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,8 @@ class Ready:
     facts: list[Fact]
 
 
-def make_ready(catalog: Catalog, plan: Plan, target: str) -> Ready:
+def make_ready(catalog: Catalog, plan: Plan, target: str, earlier: Sequence[Ready] = ()) -> Ready:
+    """`earlier` holds the targets of the same run that are ready already."""
     measurements = [one for one in plan.measurements if one.target == target]
     wanted: dict[str, list[dict[str, int]]] = {}
     for one in measurements:
@@ -35,8 +36,7 @@ def make_ready(catalog: Catalog, plan: Plan, target: str) -> Ready:
     build = build_variants(
         catalog, require_target(catalog.target(target)), variants, plan.sampling.counter
     )
-    with Worker(build) as worker:
-        counter = settle(worker, EMULATED if build.emulator else plan.sampling.counter)
+    counter = choose_counter(build, plan.sampling.counter, (one.counter for one in earlier))
     verification = verify(build, wanted, Depth.BEFORE_TIMING)
     environment = describe_environment(build, counter, verification.libraries)
     failed = {failure.variant for failure in verification.failures}

@@ -39,9 +39,9 @@ def measure(
             raise InputError(f"{folder.path} holds a run of another plan; choose another --out")
         if stored and stored.server != peer.environment:
             raise InputError(f"{folder.path} holds a run with another server; choose another --out")
-        targets = dict.fromkeys(measurement.target for measurement in plan.measurements)
-        ready = [make_ready(catalog, plan, target) for target in targets]
-        run = _describe_run(catalog, plan, ready, peer).model_copy(update={"views": views or {}})
+        ready, failures = _make_all_ready(catalog, plan)
+        run = _describe_run(catalog, plan, ready, peer)
+        run = run.model_copy(update={"views": views or {}, "failures": [*run.failures, *failures]})
         recorder = _Recorder(folder, run, stored)
         try:
             for target in ready:
@@ -55,6 +55,25 @@ def measure(
             raise
         recorder.update(complete=True)
         return recorder.summarize()
+
+
+def _make_all_ready(catalog: Catalog, plan: Plan) -> tuple[list[Ready], list[Failure]]:
+    """A target that fails as a whole fails each of its variants, and the others go on."""
+    ready: list[Ready] = []
+    errors: dict[str, MachineError] = {}
+    for target in dict.fromkeys(one.target for one in plan.measurements):
+        try:
+            ready.append(make_ready(catalog, plan, target, ready))
+        except MachineError as error:
+            errors[target] = error
+    if not ready:
+        raise next(iter(errors.values()))
+    failures = (
+        Failure.of(one.variant, one.target, "build", str(errors[one.target]))
+        for one in plan.measurements
+        if one.target in errors
+    )
+    return ready, list(dict.fromkeys(failures))
 
 
 def _describe_run(catalog: Catalog, plan: Plan, ready: list[Ready], peer: Peer) -> Run:
@@ -116,6 +135,8 @@ class _Recorder:
         if stored and processes:
             notice(f"resuming {folder.path}")
             environments = [self._continued(stored, one) for one in run.environments]
+            # A target that does not work today may have samples from before.
+            environments += [one for one in stored.environments if not run.environment(one.target)]
             self.update(
                 created=stored.created,
                 provenance=stored.provenance,

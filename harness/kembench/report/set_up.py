@@ -28,6 +28,10 @@ def describe_set_up(run: Run) -> str:
         f"We measured with kembench {made.version}{commit} on {_listed(map(_machine, places))}.",
         *dict.fromkeys(map(_target, places)),
     ]
+    sentences += [
+        f"The machine cannot run {absent}, so {present}, its fastest native target, stands in."
+        for absent, present in run.plan.stand_ins.items()
+    ]
     libraries = {
         f"{name} {version}" if version[:1].isdigit() else f"{name} from {version}"
         for one in places
@@ -67,6 +71,8 @@ def _target(place: Environment) -> str:
         figures = "instructions counted under emulation, not cycles"
     else:
         figures = COUNTERS.get(place.counter, place.unit)
+    if place.core_kind:
+        figures += f", on a core of the kind {place.core_kind}"
     return f"For {place.target} we compiled with {place.compiler} ({flags}), and give {figures}."
 
 

@@ -10,6 +10,7 @@ from kembench.report.numbers import Number
 from kembench.report.papers import Claim, Paper
 from kembench.report.selector import TIMED, Selector, Subject
 from kembench.report.source import UNIT_NOTE, LabelledRun, Point, Source
+from kembench.runs.model import Run
 from kembench.stats.summary import csv_text
 
 MAX_GAPS_NAMED = 3
@@ -64,11 +65,16 @@ def judge_claims(papers: Sequence[Paper], runs: Sequence[LabelledRun]) -> list[V
     sources: dict[tuple[str, str], Source] = {}
     for paper in papers:
         for claim, run in itertools.product(paper.claims, runs):
-            for target in dict.fromkeys([claim.target or paper.target, *run.targets]):
+            for target in dict.fromkeys([_judged_on(paper, claim, run.results.run), *run.targets]):
                 if (run.label, target) not in sources:
                     sources[run.label, target] = Source(run, target)
                 verdicts.append(_judge(paper, claim, sources[run.label, target]))
     return verdicts
+
+
+def _judged_on(paper: Paper, claim: Claim, run: Run) -> str:
+    own = claim.target or paper.target
+    return run.plan.stand_ins.get(own, own)
 
 
 def claims_csv(verdicts: Sequence[Verdict]) -> str:
@@ -104,6 +110,12 @@ def _judge(paper: Paper, claim: Claim, source: Source) -> Verdict:
         reasons.append(f"{len(gaps) - MAX_GAPS_NAMED} more are absent")
     if measured and source.emulated and claim.select.metric in TIMED:
         reasons.append(UNIT_NOTE)
+    judged = source.target == _judged_on(paper, claim, source.results.run)
+    if judged and source.target != (own := claim.target or paper.target):
+        reasons.append(
+            f"judged on {source.target}, the fastest native target of a machine "
+            f"that cannot run {own}"
+        )
     if not source.subjects:
         reasons = [_why_no_target(source)]
     return Verdict(
@@ -114,7 +126,7 @@ def _judge(paper: Paper, claim: Claim, source: Source) -> Verdict:
         measured=_measured_text(claim, cases),
         verdict=outcome,
         reason="; ".join(reasons),
-        judged=source.target == (claim.target or paper.target),
+        judged=judged,
         run=source.run,
         text=claim.text,
         source=claim.source,

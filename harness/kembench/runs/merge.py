@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from kembench.errors import InputError
+from kembench.progress import notice
 from kembench.runs.folder import RunFolder
 from kembench.runs.model import OWN_CHECKOUT, Run
 
@@ -14,6 +15,12 @@ PROCESSES_PER_SHARD = 10**7
 def merge_shards(folders: Sequence[RunFolder], out: RunFolder) -> None:
     shards = _in_order([(folder, folder.read_run()) for folder in folders])
     runs = [run for _, run in shards]
+    units = {one.unit for run in runs for one in run.environments if not one.emulated}
+    if len(units) > 1:
+        notice(
+            f"the shards were timed in different units ({', '.join(sorted(units))}): each ratio "
+            "holds, but compare no costs across units. A config's `counter` sets one for all"
+        )
     samples = [
         one.model_copy(update={"process": number * PROCESSES_PER_SHARD + one.process})
         for number, (folder, _) in enumerate(shards, 1)
@@ -23,6 +30,7 @@ def merge_shards(folders: Sequence[RunFolder], out: RunFolder) -> None:
         update={
             "shard": None,
             "measurements": [one for run in runs for one in run.plan.measurements],
+            "skipped": list(dict.fromkeys(one for run in runs for one in run.plan.skipped)),
             "surveys": [one for run in runs for one in run.plan.surveys],
         }
     )

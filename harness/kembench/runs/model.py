@@ -118,6 +118,8 @@ class Plan(Stored):
     measurements: list[Measurement]
     skipped: list[Skip] = []
     surveys: list[Survey] = []
+    stand_ins: dict[str, str] = {}
+    """For a target that the machine cannot run, the one that is measured and judged instead."""
     shard: Shard | None = None
     leaks: bool | list[str] = False
     """Whether the constant-time check is part of the run, or the variants that it covers."""
@@ -162,6 +164,8 @@ class Environment(Stored):
     flags: list[str]
     counter: str
     unit: Unit
+    core_kind: str | None = None
+    """Where the CPU has several kinds of core, the kernel's name for the one that was timed."""
     emulated: bool = False
     libraries: dict[str, str]
     """Versions of the upstream sources and of the shared libraries that were loaded."""

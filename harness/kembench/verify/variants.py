@@ -53,7 +53,9 @@ def parameters_to_check(variant: Variant) -> ParameterSets:
     ]
 
 
-def verify(build: Build, wanted: Mapping[str, ParameterSets], depth: Depth) -> Verification:
+def verify(
+    build: Build, wanted: Mapping[str, ParameterSets], depth: Depth, *, quiet: bool = False
+) -> Verification:
     """Check each named variant with each set of parameters. A failed build is a failure too."""
     primitives: dict[str, list[str]] = {}
     needed = _with_needs(build.catalog, wanted)
@@ -68,8 +70,9 @@ def verify(build: Build, wanted: Mapping[str, ParameterSets], depth: Depth) -> V
             outcomes[name] = _verify_variant(build, name, needed[name], depth, workers)
             step()
 
+    title = f"checking known answers on {build.target.name}"
     with (
-        progress_bar(f"checking known answers on {build.target.name}", len(needed)) as step,
+        progress_bar(title, len(needed), quiet=quiet) as step,
         ThreadPoolExecutor(usable_cores()) as executor,
     ):
         try:
