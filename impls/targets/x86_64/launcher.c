@@ -25,11 +25,11 @@ int main(int count, char **arguments) {
     } else if (count == 4 && strcmp(arguments[1], "--count") == 0) {
         /* A file in memory leaves nothing behind when the worker is killed. */
         char output[64];
-        snprintf(output, sizeof output, "--callgrind-out-file=/proc/self/fd/%d",
+        snprintf(output, sizeof output, "--callgrind-out-file=/proc/thread-self/fd/%d",
                  dup2(memfd_create("counts", MFD_CLOEXEC), KB_COUNT_DESCRIPTOR));
         setenv("LD_PRELOAD", arguments[2], 1);
-        execlp("valgrind", VALGRIND, "--tool=callgrind", "--combine-dumps=yes", "--dump-line=no",
-               output, arguments[3], NULL);
+        execlp("valgrind", VALGRIND, "--tool=callgrind", "--combine-dumps=yes", output,
+               arguments[3], NULL);
     } else {
         fputs("usage: launcher [--count COUNTER] PROGRAM\n", stderr);
         return EXIT_FAILURE;
