@@ -15,8 +15,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 from kembench.build.variants import build_variants
 from kembench.catalog.load import Catalog, shipped_catalog
-from kembench.catalog.patterns import select
-from kembench.targets import why_unavailable
+from kembench.catalog.selection import select
+from kembench.catalog.targets import why_unavailable
 
 settings.register_profile(
     "seeded",

@@ -4,11 +4,11 @@ import os
 import shutil
 
 import pytest
+from kembench.base.locations import cache_root
 from kembench.build.recipes import RecipeBook
 from kembench.build.toolchain import find_toolchain
 from kembench.build.upstream import locate
 from kembench.catalog.load import Catalog
-from kembench.locations import cache_root
 
 EVERY_PIECE = {"core", "ml-kem-512", "mac-openssl", "etm", "kem-driver"}
 

@@ -6,8 +6,8 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from kembench.config import find_profile, plan_profile
 from kembench.errors import InputError
+from kembench.profiles.config import find_profile, plan_profile
 from kembench.runs.model import Sampling
 
 BENCH = '[[bench]]\nvariants = "mac/gmac"\n'

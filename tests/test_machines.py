@@ -7,11 +7,11 @@ import platform
 import re
 
 import pytest
-from kembench import cores
+from kembench.analysis.papers import load_papers
+from kembench.base import cores
 from kembench.catalog.load import shipped_catalog
-from kembench.config import find_profile, plan_profile
 from kembench.measure.counters import Counter, choose_counter
-from kembench.report.papers import load_papers
+from kembench.profiles.config import find_profile, plan_profile
 
 TINY = ("--set", "bytes=64", "--budget", "0.002")
 PROFILE = """

@@ -7,9 +7,9 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from kembench.report.papers import load_papers
-from kembench.report.source import LabelledRun
-from kembench.report.verdicts import claims_csv, judge_claims
+from kembench.analysis.papers import load_papers
+from kembench.analysis.source import LabelledRun
+from kembench.analysis.verdicts import claims_csv, judge_claims
 from kembench.runs.folder import RunFolder
 from kembench.stats.summary import Results
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import sharing
 from kembench.build.recipes import RecipeBook
-from kembench.catalog.patterns import select
+from kembench.catalog.selection import select
 from model import nist
 from model.answers import flip_bit
 from model.ets import ETS

@@ -7,10 +7,10 @@ import sys
 
 import pytest
 from kembench.build.upstream import locate
-from kembench.catalog.patterns import select
+from kembench.catalog.selection import select
+from kembench.checks.answers.keys import key_file, recall_key
 from kembench.runs.folder import RunFolder
 from kembench.stats.shares import share_finding
-from kembench.verify.keys import key_file, recall_key
 
 BIT_SLICED_2019 = [f"mceliece{name}-2019" for name in ("348864", "460896f", "6960119f", "8192128f")]
 SUBSET = {

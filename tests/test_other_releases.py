@@ -8,7 +8,7 @@ from kembench.build.upstream import locate_pinned
 from kembench.catalog.additions import Additions
 from kembench.catalog.liboqs_release import KNOWN_ANSWERS
 from kembench.catalog.load import shipped_catalog
-from kembench.catalog.patterns import select
+from kembench.catalog.selection import select
 
 ML_KEM = "src/kem/ml_kem/mlkem-native_ml-kem-512_ref"
 SKIPPED = (

@@ -5,7 +5,7 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from kembench.catalog.patterns import select, select_one
+from kembench.catalog.selection import select, select_one
 from kembench.errors import InputError
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 from kembench.errors import InputError
-from kembench.plan import Planner, Selection
+from kembench.planning.planner import Planner, Selection
 from kembench.runs.model import Sampling
 
 

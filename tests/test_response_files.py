@@ -3,9 +3,9 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from kembench.checks.answers.drbg import vector_seeds
+from kembench.checks.answers.rsp import read_responses
 from kembench.errors import InputError
-from kembench.verify.drbg import vector_seeds
-from kembench.verify.rsp import read_responses
 from model import nist
 from model.variants import KEMS
 

@@ -3,15 +3,15 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from kembench import shards
-from kembench.config import find_profile, plan_profile
 from kembench.errors import InputError
-from kembench.measure.duration import forecast_seconds
-from kembench.plan import Planner, Selection
+from kembench.planning import shards
+from kembench.planning.forecast import forecast_seconds
+from kembench.planning.planner import Planner, Selection
+from kembench.planning.shards import shard_of
+from kembench.profiles.config import find_profile, plan_profile
 from kembench.runs.folder import RunFolder
 from kembench.runs.merge import merge_shards
 from kembench.runs.model import Provenance, Sampling
-from kembench.shards import shard_of
 from kembench.stats.summary import Results
 from stored_runs import write_run
 

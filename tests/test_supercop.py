@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from kembench.errors import InputError
+from kembench.formats.supercop.blocks import decode_samples, encode_samples
+from kembench.formats.supercop.imported import import_data
 from kembench.runs.folder import RunFolder
 from kembench.stats.summary import Results
-from kembench.supercop.blocks import decode_samples, encode_samples
-from kembench.supercop.imported import import_data
 from report.synthetic_runs import decaps_costs, write_run
 
 COSTS = {"keypair": 30_000, "enc": 40_000, "dec": 50_000}
@@ -47,7 +47,7 @@ def test_samples_survive_their_encoding(samples):
 
 
 def test_both_encodings_and_every_way_of_saving_give_the_same_rows(tmp_path, monkeypatch):
-    monkeypatch.setattr("kembench.supercop.lines.CHUNK_CHARACTERS", 97)
+    monkeypatch.setattr("kembench.formats.supercop.lines.CHUNK_CHARACTERS", 97)
     text = OTHER + measure_run()
     rows = imported(tmp_path, text)
     assert [(row.operation, row.estimate, row.samples, row.unit) for row in rows] == [

@@ -15,6 +15,6 @@ def load(run: str | PathLike[str]) -> "DataFrame":
 
     What was not measured is missing, never zero. A damaged folder raises `errors.InputError`.
     """
-    from kembench.export.frame import as_frame  # The command line must not wait for pandas.
+    from kembench.formats.frame import as_frame  # The command line must not wait for pandas.
 
     return as_frame(run)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
-from kembench.report.source import LabelledRun, Source
+from kembench.analysis.source import LabelledRun, Source
 from kembench.runs.folder import RunFolder
 from kembench.runs.model import (
     Check,

@@ -4,11 +4,11 @@ import csv
 import io
 
 import pytest
-from kembench.report.chart import chart_csv, exhibit_chart
-from kembench.report.exhibits import view_exhibits
-from kembench.report.modelled import modelled
-from kembench.report.selector import COST, Subject
-from kembench.report.source import UNIT_NOTE, Point
+from kembench.analysis.ets_model.modelled import modelled
+from kembench.analysis.exhibits import view_exhibits
+from kembench.analysis.selector import COST, Subject
+from kembench.analysis.source import UNIT_NOTE, Point
+from kembench.report.figures.chart import chart_csv, exhibit_chart
 from kembench.report.table import exhibit_table
 from report.synthetic_runs import source_of, write_run
 from report.test_papers import PAPERS, table_of

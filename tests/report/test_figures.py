@@ -4,13 +4,13 @@ import io
 from xml.etree import ElementTree
 
 import numpy as np
-from kembench.report.chart import exhibit_chart
-from kembench.report.drawing.files import draw
-from kembench.report.drawing.palette import colour_of
-from kembench.report.drawing.pool import draw_all
-from kembench.report.drawing.shrink import small_png, small_svg
-from kembench.report.exhibits import MAX_FIGURE_ROWS, run_figures
-from kembench.styles import STYLES
+from kembench.analysis.exhibits import MAX_FIGURE_ROWS, run_figures
+from kembench.report.figures.chart import exhibit_chart
+from kembench.report.figures.files import draw
+from kembench.report.figures.palette import colour_of
+from kembench.report.figures.pool import draw_all
+from kembench.report.figures.shrink import small_png, small_svg
+from kembench.report.styles import STYLES
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 from PIL import Image
@@ -22,7 +22,7 @@ def figures_of(folder):
 
 
 def test_a_pool_draws_the_same_bytes(tmp_path, monkeypatch):
-    monkeypatch.setattr("kembench.report.drawing.pool.CHARTS_PER_PROCESS", 1)
+    monkeypatch.setattr("kembench.report.figures.pool.CHARTS_PER_PROCESS", 1)
     costs = {("kyber512/fo", "decaps", ""): 500, ("mac/gmac", "tag", "bytes=768"): 50}
     charts = list(map(exhibit_chart, figures_of(write_run(tmp_path, costs))))
     assert len(charts) == 2

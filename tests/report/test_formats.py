@@ -6,13 +6,13 @@ from decimal import Decimal
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from kembench.report.latex_floats import table_float
-from kembench.report.latex_text import escape_latex
-from kembench.report.numbers import Number
-from kembench.report.selector import matches
+from kembench.analysis.numbers import Number
+from kembench.analysis.selector import matches
+from kembench.report.latex.floats import table_float
+from kembench.report.latex.text import escape_latex
+from kembench.report.styles import STYLES
 from kembench.report.table import Column, Table
 from kembench.report.table_formats import as_csv, as_markdown
-from kembench.styles import STYLES
 from markdown_it import MarkdownIt
 
 quick = settings(max_examples=100, derandomize=True, deadline=None, database=None)

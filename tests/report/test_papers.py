@@ -1,15 +1,15 @@
 """The shipped papers: that the `paper` profile feeds them, and that they judge the right rows."""
 
 import pytest
+from kembench.analysis.exhibits import view_exhibits
+from kembench.analysis.papers import load_papers
+from kembench.analysis.source import LabelledRun, Source
+from kembench.analysis.verdicts import judge_claims
+from kembench.base.locations import data_root
 from kembench.catalog.load import shipped_catalog
-from kembench.config import find_profile, plan_profile
 from kembench.errors import InputError
-from kembench.locations import data_root
-from kembench.report.exhibits import view_exhibits
-from kembench.report.papers import load_papers
-from kembench.report.source import LabelledRun, Source
+from kembench.profiles.config import find_profile, plan_profile
 from kembench.report.table import exhibit_table
-from kembench.report.verdicts import judge_claims
 from kembench.runs.model import Fact, VariantRecord
 from kembench.stats.summary import Results
 from report.synthetic_runs import source_of, write_run
@@ -58,7 +58,7 @@ def planned(tmp_path_factory):
     """The `paper` profile with the catalog's sizes and made-up costs, on any machine."""
     catalog = shipped_catalog()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("kembench.config.why_unavailable", lambda target: None)
+        patch.setattr("kembench.profiles.config.why_unavailable", lambda target: None)
         plan = plan_profile(catalog, find_profile("paper"))
     findings = [
         finding(one.variant, one.target, "success", "keygen", 29, 22, 37) for one in plan.surveys
@@ -112,8 +112,8 @@ def test_the_paper_profile_fills_every_table_and_figure(planned, paper):
 
 
 def test_the_full_profile_has_every_variant_and_times_every_party(planned, monkeypatch):
-    monkeypatch.setattr("kembench.config.why_unavailable", lambda target: None)
-    monkeypatch.setattr("kembench.capacity.available_memory", lambda: 2**40)
+    monkeypatch.setattr("kembench.profiles.config.why_unavailable", lambda target: None)
+    monkeypatch.setattr("kembench.planning.capacity.available_memory", lambda: 2**40)
     catalog = shipped_catalog()
     full = plan_profile(catalog, find_profile("full")).measurements
     every = {name for name, one in catalog.variants.items() if not one.on_request}

@@ -6,15 +6,15 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from kembench.report.drawing.files import draw, drawn
-from kembench.report.latex_floats import figure_float, table_float
-from kembench.report.papers import load_papers
+from kembench.analysis.papers import load_papers
+from kembench.analysis.source import LabelledRun, Source
+from kembench.report.figures.files import draw, drawn
+from kembench.report.latex.floats import figure_float, table_float
 from kembench.report.sections import overview_section, view_section
-from kembench.report.source import LabelledRun, Source
+from kembench.report.styles import STYLES
 from kembench.report.table import Column, Table
 from kembench.runs.folder import RunFolder
 from kembench.stats.summary import Results
-from kembench.styles import STYLES
 from matplotlib.text import Text
 
 PUBLISHED = Path(__file__).resolve().parents[2] / "results" / "paper"

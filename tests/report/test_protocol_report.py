@@ -3,14 +3,14 @@
 import csv
 
 import pytest
+from kembench.analysis.exhibits import view_exhibits
+from kembench.analysis.papers import load_papers
+from kembench.base.locations import data_root
 from kembench.errors import InputError
-from kembench.locations import data_root
 from kembench.report import write_report
-from kembench.report.chart import exhibit_chart
-from kembench.report.drawing.files import draw
-from kembench.report.exhibits import view_exhibits
-from kembench.report.papers import load_papers
-from kembench.styles import STYLES
+from kembench.report.figures.chart import exhibit_chart
+from kembench.report.figures.files import draw
+from kembench.report.styles import STYLES
 from report.synthetic_runs import source_of, write_run
 from report.test_papers import PAPERS, table_of
 from report.test_verdicts import verdict_of

@@ -6,10 +6,10 @@ import shutil
 
 import pytest
 from click.testing import CliRunner
+from kembench.analysis.papers import load_papers
+from kembench.base.locations import data_root
 from kembench.cli.report import report
 from kembench.errors import InputError
-from kembench.locations import data_root
-from kembench.report.papers import load_papers
 from kembench.runs.model import Failure
 from report.synthetic_runs import decaps_costs, mac_costs, write_run
 

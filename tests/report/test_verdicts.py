@@ -1,9 +1,9 @@
 """Each verdict, from runs whose true ratios are known."""
 
 import pytest
-from kembench.report.papers import Claim, load_papers
-from kembench.report.source import LabelledRun
-from kembench.report.verdicts import judge_claims
+from kembench.analysis.papers import Claim, load_papers
+from kembench.analysis.source import LabelledRun
+from kembench.analysis.verdicts import judge_claims
 from kembench.runs.model import Failure
 from kembench.stats.summary import Results
 from report.synthetic_runs import decaps_costs, mac_costs, write_run

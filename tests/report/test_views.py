@@ -4,11 +4,11 @@ import csv
 
 import kembench as package
 import pytest
-from kembench.config import read_views
+from kembench.analysis.papers import load_papers
+from kembench.analysis.selector import Selector
 from kembench.errors import InputError
+from kembench.profiles.config import read_views
 from kembench.report.breakdown import breakdown_tables
-from kembench.report.papers import load_papers
-from kembench.report.selector import Selector
 from report.synthetic_runs import decaps_costs, source_of, write_run
 
 VIEWS = """

@@ -11,12 +11,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from kembench.base.locations import cache_root
+from kembench.base.machine import usable_cores
+from kembench.base.programs import run_program
+from kembench.base.progress import notice, progress_bar
 from kembench.build.recipes import CMakeProject, Recipe, Unit
 from kembench.errors import MachineError
-from kembench.locations import cache_root
-from kembench.machine import usable_cores
-from kembench.programs import run_program
-from kembench.progress import notice, progress_bar
 
 Failures = dict[Path, str]
 

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from importlib import metadata
 from pathlib import Path
 
+from kembench.base.locations import data_root
+from kembench.base.programs import run_program
 from kembench.build.compiler import make_all
 from kembench.build.recipes import RecipeBook
 from kembench.build.toolchain import find_tool_toolchain
 from kembench.catalog.load import Catalog, shipped_catalog
 from kembench.catalog.model import Piece, Target
 from kembench.errors import MachineError
-from kembench.locations import data_root
-from kembench.programs import run_program
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from kembench.build.digests import digest_of, file_digest
+from kembench.base.digests import digest_of, file_digest
+from kembench.base.programs import run_program
 from kembench.errors import MachineError
-from kembench.programs import run_program
 
 
 def included_digest(compiler: Sequence[str], sources: Sequence[Path]) -> str:

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from kembench.atomic import write_atomically
-from kembench.build.digests import FolderDigests, digest_of, file_digest
+from kembench.base.atomic import write_atomically
+from kembench.base.digests import FolderDigests, digest_of, file_digest
+from kembench.base.locations import cache_root
 from kembench.build.includes import included_digest
 from kembench.build.toolchain import Toolchain
 from kembench.build.upstream import Source, locate, locate_pinned
 from kembench.catalog.load import Catalog
 from kembench.catalog.model import Piece
 from kembench.errors import MachineError
-from kembench.locations import cache_root
 
 KEY_LENGTH = 24
 SOURCE_ENDINGS = (".c", ".h", ".s", ".S", ".inc", ".i", ".macros", ".data")

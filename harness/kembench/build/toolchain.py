@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kembench.build.digests import digest_of
+from kembench.base.digests import digest_of
+from kembench.base.programs import run_program
 from kembench.catalog.model import Target
 from kembench.errors import InputError, MachineError
-from kembench.programs import run_program
 
 SEARCH_PATHS = ("CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH")
 WITHOUT_SEARCH_PATHS = ("env", *(f"--unset={name}" for name in SEARCH_PATHS))

@@ -6,13 +6,13 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-from kembench.atomic import write_atomically
-from kembench.build.digests import FolderDigests, file_digest
+from kembench.base.atomic import write_atomically
+from kembench.base.digests import FolderDigests, file_digest
+from kembench.base.locations import cache_root, user_path
+from kembench.base.programs import run_program
+from kembench.base.progress import notice
 from kembench.catalog.load import Catalog
 from kembench.errors import MachineError
-from kembench.locations import cache_root, user_path
-from kembench.programs import run_program
-from kembench.progress import notice
 from kembench.runs.model import OWN_CHECKOUT
 
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from kembench.base.digests import file_digest
 from kembench.build.compiler import make, make_all
-from kembench.build.digests import file_digest
 from kembench.build.emulation import Emulator, find_emulator
 from kembench.build.recipes import RecipeBook
 from kembench.build.toolchain import Toolchain, find_toolchain
 from kembench.catalog.load import Catalog
 from kembench.catalog.model import Piece, Target, Variant
+from kembench.catalog.targets import is_emulated
 from kembench.errors import MachineError
-from kembench.targets import is_emulated
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,14 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from kembench.base.locations import data_root
+from kembench.base.machine import cpu_features
 from kembench.catalog.additions import Additions, Implementation
 from kembench.catalog.fit import check_checkout, misfit_reason, missing_path, other_sizes
 from kembench.catalog.liboqs_release import OfferedKem, offered_kems
 from kembench.catalog.model import Kind, Parameter, Piece, Target, Upstream, Variables, Variant
 from kembench.catalog.yardsticks import pinned_kems, yardsticks
 from kembench.errors import InputError
-from kembench.locations import data_root
-from kembench.machine import cpu_features
 
 Table = dict[str, Any]
 
@@ -69,7 +69,7 @@ class Catalog:
             self._skip_unsupported_protocols()
 
     def _add_outside(self, name: str, implementation: Implementation, rules: Table) -> None:
-        from kembench.outside.pieces import describe_outside  # It needs the compiler.
+        from kembench.build.outside.pieces import describe_outside  # It needs the compiler.
 
         found = describe_outside(self, name, implementation)
         key = found.piece.name

@@ -29,11 +29,11 @@ def bench(
 ) -> None:
     """Time variants against their baselines."""
     from kembench.catalog.load import shipped_catalog
-    from kembench.catalog.patterns import own_variants
+    from kembench.catalog.selection import own_variants
+    from kembench.catalog.targets import choose_targets
     from kembench.cli.failures import raise_for, whole_target
     from kembench.cli.measuring import given_sampling, print_results, run_plan
-    from kembench.plan import Planner, Selection
-    from kembench.targets import choose_targets
+    from kembench.planning.planner import Planner, Selection
 
     catalog = shipped_catalog(additions)
     names = [target.name for target in choose_targets(catalog, targets)]

@@ -13,7 +13,7 @@ from kembench.cli import options
 def build(additions: Additions, patterns: tuple[str, ...], targets: tuple[str, ...]) -> None:
     """Compile variants into the cache."""
     from kembench.catalog.load import shipped_catalog
-    from kembench.catalog.patterns import own_variants, select
+    from kembench.catalog.selection import own_variants, select
     from kembench.cli.building import builds, working_targets
     from kembench.cli.failures import raise_for
     from kembench.runs.model import Failure

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
+from kembench.base.progress import notice_skips
 from kembench.build.variants import Build, build_variants
 from kembench.catalog.load import Catalog
 from kembench.catalog.model import Target, Variant
+from kembench.catalog.targets import choose_targets
 from kembench.cli.failures import whole_target
 from kembench.errors import InputError, MachineError
 from kembench.measure.trial import broken_targets
-from kembench.progress import notice_skips
 from kembench.runs.model import Failure
-from kembench.targets import choose_targets
 
 
 def working_targets(catalog: Catalog, names: Sequence[str]) -> tuple[list[Target], list[Failure]]:

@@ -43,6 +43,7 @@ def calibrate(
     The default plan is the 20 measurements of ml-kem-768/fo and ml-kem-768/etm-*.
     """
     from kembench.catalog.load import shipped_catalog
+    from kembench.catalog.targets import choose_targets
     from kembench.cli.failures import raise_for
     from kembench.cli.output import plain_table, print_table
     from kembench.errors import CheckError, InputError
@@ -50,9 +51,8 @@ def calibrate(
     from kembench.gate.regress import Gate
     from kembench.gate.sampling import GateSettings
     from kembench.gate.sides import Side
-    from kembench.plan import Selection
+    from kembench.planning.planner import Selection
     from kembench.runs.model import Sampling
-    from kembench.targets import choose_targets
 
     side = Side("this build", shipped_catalog())
     (chosen,) = choose_targets(side.catalog, [target] if target else [])

@@ -21,10 +21,10 @@ MAX_LINE_CHARACTERS = 32 << 20
 @options.additions
 def call(additions: Additions, variant: str, target: str | None) -> None:
     """Answer JSON requests, one per line, with a variant's exact bytes."""
-    from kembench.calls import CallServer
     from kembench.catalog.load import shipped_catalog
-    from kembench.catalog.patterns import select_one
+    from kembench.catalog.selection import select_one
     from kembench.cli.building import build_one
+    from kembench.worker.calls import CallServer
 
     catalog = shipped_catalog(additions)
     chosen = select_one(catalog, variant)
@@ -44,7 +44,7 @@ def call(additions: Additions, variant: str, target: str | None) -> None:
 
 def _requests() -> Iterator[str]:
     """The lines of standard input that are not blank. Of an overlong one, only its start."""
-    from kembench.documents import encoding_of
+    from kembench.base.documents import encoding_of
 
     raw = io.BufferedReader(io.FileIO(sys.stdin.fileno(), closefd=False))
     text = io.TextIOWrapper(raw, encoding_of(raw.peek(2)), errors="replace")

@@ -8,8 +8,8 @@ def doctor() -> None:
     """Say what this machine can build, run and measure, and how to fix the rest."""
     from kembench.catalog.load import shipped_catalog
     from kembench.cli.output import plain_table, print_table
-    from kembench.doctor import examine
     from kembench.errors import MachineError
+    from kembench.measure.doctor import examine
 
     findings = list(examine(shipped_catalog()))
     rows = ((finding.subject, finding.status, finding.detail) for finding in findings)

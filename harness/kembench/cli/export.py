@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from kembench.errors import InputError
-from kembench.export import FORMATS, exported
+from kembench.formats.exports import FORMATS, exported
 
 
 @click.command()
@@ -19,7 +19,7 @@ from kembench.export import FORMATS, exported
 )
 def export(run: Path, format_name: str, out: Path | None) -> None:
     """Write the figures of a run in a format that another tool reads."""
-    from kembench.atomic import write_atomically
+    from kembench.base.atomic import write_atomically
     from kembench.runs.folder import RunFolder
     from kembench.stats.summary import Results
 

@@ -39,7 +39,7 @@ def handshake() -> None:
 def keygen(primitive: str, out: Path) -> None:
     """Make a long-term key pair. Copy the .pub file to the other machine."""
     from kembench.catalog.load import shipped_catalog
-    from kembench.catalog.patterns import select_one
+    from kembench.catalog.selection import select_one
     from kembench.cli.building import build_one
     from kembench.handshake.keys import KeyFile, key_paths, write_key_files
     from kembench.worker.session import Worker

@@ -11,9 +11,9 @@ import click
 @click.option("--out", required=True, type=click.Path(path_type=Path), metavar="RUN")
 def import_(file: Path, out: Path) -> None:
     """Read the KEMs of a SUPERCOP data file into a run folder."""
+    from kembench.formats.supercop.imported import import_data
     from kembench.runs.folder import RunFolder
     from kembench.stats.summary import Results
-    from kembench.supercop.imported import import_data
 
     folder = RunFolder(out)
     import_data(file, folder)

@@ -32,13 +32,13 @@ def kat(
     Without a pattern, each protocol is checked over one cheap KEM of each family.
     """
     from kembench.catalog.load import shipped_catalog
-    from kembench.catalog.patterns import select, select_default
+    from kembench.catalog.selection import select, select_default
+    from kembench.checks.answers.rsp import read_responses
+    from kembench.checks.answers.subject import Depth
+    from kembench.checks.answers.variants import parameters_to_check, verify
     from kembench.cli.building import builds, working_targets
     from kembench.cli.failures import raise_for
     from kembench.runs.model import format_parameters
-    from kembench.verify.rsp import read_responses
-    from kembench.verify.subject import Depth
-    from kembench.verify.variants import parameters_to_check, verify
 
     catalog = shipped_catalog(additions)
     variants = select(catalog, patterns) if patterns else select_default(catalog)

@@ -37,12 +37,12 @@ def leaks(
     Without a pattern it checks your own implementations, or else all that has quick keys.
     """
     from kembench.catalog.load import shipped_catalog
-    from kembench.catalog.patterns import select, select_default
+    from kembench.catalog.selection import select, select_default
+    from kembench.catalog.targets import choose_targets
+    from kembench.checks.leaks.check import check_leaks
     from kembench.cli.building import present_on
     from kembench.cli.failures import raise_for_leaks
     from kembench.errors import MachineError
-    from kembench.leaks.check import check_leaks
-    from kembench.targets import choose_targets
 
     catalog = shipped_catalog(additions)
     variants = (

@@ -6,7 +6,7 @@ import click
 
 from kembench.catalog.additions import Additions
 from kembench.catalog.load import shipped_catalog
-from kembench.catalog.patterns import select
+from kembench.catalog.selection import select
 from kembench.cli import options
 
 

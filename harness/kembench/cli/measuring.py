@@ -7,13 +7,13 @@ from itertools import count, groupby
 from pathlib import Path
 from typing import Any
 
+from kembench.base.progress import notice, notice_skips
 from kembench.catalog.load import Catalog
 from kembench.cli.output import plain_table, print_table
-from kembench.measure.duration import describe_duration, forecast_seconds
 from kembench.measure.peers import Peer
 from kembench.measure.run import measure
 from kembench.measure.trial import without_broken_targets
-from kembench.progress import notice, notice_skips
+from kembench.planning.forecast import describe_duration, forecast_seconds
 from kembench.runs.folder import RunFolder
 from kembench.runs.model import Plan, Sampling
 from kembench.stats.summary import Results, Row

@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
+from kembench.base.locations import user_path
+from kembench.base.quantities import COUNTERS, MAX_BUDGET, MAX_SEED, parse_percentage
 from kembench.catalog.additions import Additions, Implementation
-from kembench.locations import user_path
-from kembench.quantities import COUNTERS, MAX_BUDGET, MAX_SEED, parse_percentage
-from kembench.styles import DEFAULT_STYLE, STYLES
+from kembench.report.styles import DEFAULT_STYLE, STYLES
 
 Decorator = Callable[[Any], Any]
 
@@ -178,7 +178,7 @@ def additions(command: Callable[..., None]) -> Any:
             sources, {name: Implementation(one) for name, one in folders.items()}, supercop
         )
         if own_config:
-            from kembench.config import with_profile
+            from kembench.profiles.config import with_profile
 
             given = with_profile(given, own_config)
         command(additions=given, **others)

@@ -27,10 +27,10 @@ def package(
     patterns: tuple[str, ...], out: Path, targets: tuple[str, ...], values: dict[str, list[int]]
 ) -> None:
     """Write KEM variants as source folders for SUPERCOP."""
+    from kembench.base.progress import notice_skips
     from kembench.catalog.load import shipped_catalog
-    from kembench.catalog.patterns import select
-    from kembench.plan import check_values
-    from kembench.progress import notice_skips
+    from kembench.catalog.selection import select
+    from kembench.planning.planner import check_values
     from kembench.supercop import package as supercop
 
     catalog = shipped_catalog()

@@ -30,13 +30,13 @@ def regress(
 
     Without a pattern it takes every KEM, MAC and signature whose keys are quick to make.
     """
+    from kembench.catalog.targets import choose_targets
     from kembench.cli.measuring import given_sampling
     from kembench.gate.regress import Gate
     from kembench.gate.sampling import GateSettings
     from kembench.gate.sides import two_sides
     from kembench.gate.summary import comparison_markdown
-    from kembench.plan import Selection
-    from kembench.targets import choose_targets
+    from kembench.planning.planner import Selection
 
     settings = given_sampling(sampling)
     with two_sides(base, additions) as (before, after):

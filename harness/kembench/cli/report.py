@@ -6,7 +6,7 @@ import click
 
 from kembench.cli import options
 from kembench.errors import InputError
-from kembench.styles import DEFAULT_STYLE
+from kembench.report.styles import DEFAULT_STYLE
 
 MAX_SIDE_BY_SIDE = 4
 
@@ -37,7 +37,7 @@ def report(
     """Write the verdicts, tables, figures and index.html of runs, or their history."""
     from rich.console import Console
 
-    from kembench.config import read_views
+    from kembench.profiles.config import read_views
     from kembench.report import write_report
     from kembench.report.history import write_history
     from kembench.report.terminal import verdict_table

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
+from kembench.base.quantities import MAX_SHARDS
 from kembench.catalog.additions import Additions
 from kembench.cli import options
-from kembench.quantities import MAX_SHARDS
 
 
 def _shard(
@@ -37,17 +37,17 @@ def reproduce(
     CONFIG is the name of a shipped profile, or a TOML file. The default is quick.
     If it is a RUN/run.json, that run's plan is repeated and the two runs' ratios are compared.
     """
+    from kembench.base.progress import notice
     from kembench.catalog.load import shipped_catalog
     from kembench.cli.failures import raise_for, raise_for_leaks
     from kembench.cli.measuring import run_plan
     from kembench.cli.output import print_table
-    from kembench.config import find_profile, plan_profile, read_views, with_profile
-    from kembench.progress import notice
-    from kembench.repeat import plan_again, read_published
+    from kembench.planning.shards import shard_of
+    from kembench.profiles.config import find_profile, plan_profile, read_views, with_profile
+    from kembench.profiles.repeat import plan_again, read_published
     from kembench.report import write_report
     from kembench.report.agreement import agreement
     from kembench.report.terminal import terminal_table, verdict_table
-    from kembench.shards import shard_of
 
     path = find_profile(config)
     if published := read_published(path, out):

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 
+from kembench.base.progress import progress_bar
 from kembench.gate.regress import Gate
 from kembench.gate.sampling import GateSettings
 from kembench.gate.verdicts import Outcome
 from kembench.measure.cells import cell_of
-from kembench.progress import progress_bar
 
 MAX_FALSE_ALARMS = 0.01
 MAX_UNDECIDED = 0.05

@@ -5,15 +5,15 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
 
+from kembench.base.progress import notice, notice_skips
 from kembench.catalog.load import Catalog
-from kembench.catalog.patterns import own_variants, select
+from kembench.catalog.selection import own_variants, select
 from kembench.errors import InputError
 from kembench.gate.sampling import Duel, GateSettings
 from kembench.gate.sides import Side
 from kembench.gate.verdicts import Comparison
 from kembench.measure.readiness import Ready, make_ready
-from kembench.plan import Planner, Selection
-from kembench.progress import notice, notice_skips
+from kembench.planning.planner import Planner, Selection
 from kembench.runs.model import Measurement, Plan, Sampling
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from kembench.base.progress import progress_bar
 from kembench.gate.verdicts import FAMILY_ERROR, Change, Outcome, judge
 from kembench.measure.faults import VariantFault
 from kembench.measure.peers import Loopback
 from kembench.measure.process import Sampler
 from kembench.measure.readiness import Ready
-from kembench.progress import progress_bar
 from kembench.runs.model import Failure, Measurement
 from kembench.stats.estimators import MIN_PROCESSES_FOR_INTERVAL, Estimate
 from kembench.stats.pool import SamplePool

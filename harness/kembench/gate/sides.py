@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from kembench.base.locations import data_root
+from kembench.base.programs import run_program
 from kembench.catalog.additions import Additions
 from kembench.catalog.load import Catalog
 from kembench.errors import InputError, MachineError
-from kembench.locations import data_root
-from kembench.programs import run_program
 
 OWN_FOLDERS = ("impls", "catalog")
 

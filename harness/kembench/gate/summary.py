@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from kembench.base.markdown import escape_markdown
 from kembench.gate.verdicts import Change, Comparison, Growth, Outcome
-from kembench.markdown import escape_markdown
 from kembench.runs.model import format_parameters
 
 MAX_ROWS = 150

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from kembench.base.documents import describe_problems, read_text
 from kembench.catalog.load import Catalog
 from kembench.catalog.model import Variant
-from kembench.documents import describe_problems, read_text
 from kembench.errors import InputError
 from kembench.runs.model import Plan
 

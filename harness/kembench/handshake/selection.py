@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from kembench.catalog.load import Catalog
-from kembench.catalog.patterns import select
+from kembench.catalog.selection import select
+from kembench.catalog.targets import choose_targets
 from kembench.errors import InputError
 from kembench.measure.peers import HANDSHAKE
-from kembench.plan import Planner, Selection
+from kembench.planning.planner import Planner, Selection
 from kembench.runs.model import Plan, Sampling
-from kembench.targets import choose_targets
 
 
 def plan_round_trips(

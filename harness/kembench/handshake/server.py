@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from threading import BoundedSemaphore, Thread
 
+from kembench.base.progress import notice
 from kembench.build.variants import Build
 from kembench.errors import InputError, KembenchError, MachineError
 from kembench.handshake.hello import Channel, Hello, Welcome, printable, receive_line, send_line
@@ -13,7 +14,6 @@ from kembench.handshake.keys import Keyring
 from kembench.measure.cells import open_case, open_for_timing
 from kembench.measure.counters import settle
 from kembench.measure.peers import HANDSHAKE, link_up
-from kembench.progress import notice
 from kembench.runs.model import Environment, Measurement, format_parameters
 from kembench.worker.session import Worker
 

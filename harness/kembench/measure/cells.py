@@ -6,10 +6,10 @@ from functools import cached_property
 
 from kembench.build.variants import Build, BuiltVariant
 from kembench.catalog.model import Variant
+from kembench.checks.answers.keys import key_file
 from kembench.measure.counters import Counter
 from kembench.measure.schedule import Pace
 from kembench.runs.model import Measurement, Series
-from kembench.verify.keys import key_file
 from kembench.worker.session import Answer, Opened, Worker
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from kembench.base.cores import kind_of, preferred_core
 from kembench.build.variants import Build
-from kembench.cores import kind_of, preferred_core
 from kembench.errors import MachineError
 from kembench.runs.model import Unit
 from kembench.worker.process import WorkerFault

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+from kembench.base.programs import run_program
 from kembench.build.variants import Build, BuiltVariant
 from kembench.measure.cells import open_case, open_for_timing
 from kembench.measure.peers import HANDSHAKE, HANDSHAKE_STEPS
-from kembench.programs import run_program
 from kembench.runs.model import Measurement
 from kembench.worker.process import WorkerFault
 from kembench.worker.session import Worker, first_guess

@@ -4,14 +4,14 @@ import platform
 from collections.abc import Mapping
 
 from kembench import __version__
-from kembench.build.digests import FolderDigests, digest_of
+from kembench.base.cores import kind_of
+from kembench.base.digests import FolderDigests, digest_of
+from kembench.base.machine import cpu_features, cpu_name, usable_cores
+from kembench.base.programs import run_program
 from kembench.build.variants import Build
 from kembench.catalog.load import Catalog
-from kembench.cores import kind_of
 from kembench.errors import MachineError
-from kembench.machine import cpu_features, cpu_name, usable_cores
 from kembench.measure.counters import Counter
-from kembench.programs import run_program
 from kembench.runs.model import Environment, Machine, Provenance, without_paths
 
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from kembench.build.variants import Build, build_variants
 from kembench.catalog.load import Catalog
+from kembench.catalog.targets import require_target
+from kembench.checks.answers.subject import Depth
+from kembench.checks.answers.variants import Verification, verify
 from kembench.measure.counters import Counter, choose_counter
 from kembench.measure.facts import gather_facts
 from kembench.measure.provenance import describe_environment
 from kembench.runs.model import Environment, Fact, Measurement, Plan
-from kembench.targets import require_target
-from kembench.verify.subject import Depth
-from kembench.verify.variants import Verification, verify
 
 
 @dataclass(frozen=True)

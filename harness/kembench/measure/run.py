@@ -4,18 +4,18 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
+from kembench.base.progress import notice, progress_bar
 from kembench.build.variants import Build
 from kembench.catalog.load import Catalog
+from kembench.checks.experiments.attempts import count_attempts
+from kembench.checks.leaks.check import check_leaks, unchecked
 from kembench.errors import CheckError, InputError, MachineError
-from kembench.leaks.check import check_leaks, unchecked
-from kembench.measure.attempts import count_attempts
 from kembench.measure.faults import VariantFault
 from kembench.measure.peers import Loopback, Peer
 from kembench.measure.process import Sampler
 from kembench.measure.provenance import describe_sources, first_difference
 from kembench.measure.readiness import Ready, make_ready
 from kembench.measure.stopping import CountingRule, StoppingRule
-from kembench.progress import notice, progress_bar
 from kembench.runs.folder import RunFolder
 from kembench.runs.model import Environment, Fact, Failure, Measurement, Plan, Run, VariantRecord
 from kembench.stats.pool import SamplePool

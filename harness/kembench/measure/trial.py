@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from kembench.build.variants import build_variants
 from kembench.catalog.load import Catalog
 from kembench.catalog.model import Target
+from kembench.catalog.targets import missing_needs, why_unavailable
+from kembench.checks.answers.subject import Depth
+from kembench.checks.answers.variants import parameters_to_check, verify
 from kembench.errors import MachineError
 from kembench.measure.counters import Counter, choose_counter
 from kembench.runs.model import Plan, Skip, without_paths
-from kembench.targets import missing_needs, why_unavailable
-from kembench.verify.subject import Depth
-from kembench.verify.variants import parameters_to_check, verify
 
 
 def try_target(catalog: Catalog, target: Target, counter: str = "auto") -> Counter:

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from kembench.atomic import write_atomically
-from kembench.report.numbers import Number
+from kembench.analysis.numbers import Number
+from kembench.base.atomic import write_atomically
 from kembench.report.table import INTERVAL_NOTE, Cell, Table
 from kembench.report.table_formats import as_csv
 from kembench.runs.folder import RunFolder

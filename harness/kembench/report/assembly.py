@@ -7,28 +7,28 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from kembench.documents import describe_problems
+from kembench.analysis.labels import run_labels
+from kembench.analysis.papers import load_papers
+from kembench.analysis.source import LabelledRun, Source
+from kembench.analysis.verdicts import Verdict, claims_csv, judge_claims
+from kembench.analysis.views import OwnViews
+from kembench.base.documents import describe_problems
+from kembench.base.progress import notice
 from kembench.errors import InputError
-from kembench.progress import notice
-from kembench.report.chart import chart_csv
 from kembench.report.destination import refuse_foreign, replace_report
-from kembench.report.drawing.pool import draw_all
-from kembench.report.labels import run_labels
-from kembench.report.latex_floats import figure_float, table_float
-from kembench.report.latex_numbers import numbers_tex
-from kembench.report.latex_text import escape_latex
-from kembench.report.page import render_page
-from kembench.report.papers import load_papers
+from kembench.report.figures.chart import chart_csv
+from kembench.report.figures.pool import draw_all
+from kembench.report.html.page import render_page
+from kembench.report.latex.floats import figure_float, table_float
+from kembench.report.latex.macros import numbers_tex
+from kembench.report.latex.text import escape_latex
 from kembench.report.sections import Section, everything_section, overview_section, view_section
 from kembench.report.set_up import describe_set_up
-from kembench.report.source import LabelledRun, Source
+from kembench.report.styles import DEFAULT_STYLE, STYLES, Style
 from kembench.report.table import Table
 from kembench.report.table_formats import as_csv, as_markdown
-from kembench.report.verdicts import Verdict, claims_csv, judge_claims
-from kembench.report.views import OwnViews
 from kembench.runs.folder import RunFolder
 from kembench.stats.summary import Results, Row, csv_text, summary_csv
-from kembench.styles import DEFAULT_STYLE, STYLES, Style
 
 MAX_PAPER_FIGURES = 12
 """With more, the results get tables only: figures take most of a report's time."""

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from kembench.report.exhibits import by_target, file_stem
-from kembench.report.numbers import Number
-from kembench.report.selector import COST, Subject
-from kembench.report.source import Source
+from kembench.analysis.exhibits import by_target, file_stem
+from kembench.analysis.numbers import Number
+from kembench.analysis.selector import COST, Subject
+from kembench.analysis.source import Source
 from kembench.report.table import INTERVAL_NOTE, Cell, Table
 
 NOTE = (

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from kembench.atomic import PARTIAL_SUFFIX, write_atomically
-from kembench.documents import read_text
+from kembench.base.atomic import PARTIAL_SUFFIX, write_atomically
+from kembench.base.documents import read_text
 from kembench.errors import InputError, MachineError
 from kembench.runs.folder import RunFolder
 

@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from kembench.documents import read_toml
-from kembench.locations import data_root
+from kembench.analysis.exhibits import Exhibit, run_figures, run_tables, view_exhibits
+from kembench.analysis.papers import Paper
+from kembench.analysis.selector import Selector
+from kembench.analysis.source import Source
+from kembench.analysis.views import FigureView, TableView, Views
+from kembench.base.documents import read_toml
+from kembench.base.locations import data_root
 from kembench.report.breakdown import breakdown_tables
-from kembench.report.chart import Chart, exhibit_chart
-from kembench.report.exhibits import Exhibit, run_figures, run_tables, view_exhibits
-from kembench.report.papers import Paper
-from kembench.report.selector import Selector
-from kembench.report.source import Source
+from kembench.report.figures.chart import Chart, exhibit_chart
 from kembench.report.table import Table, exhibit_table
-from kembench.report.views import FigureView, TableView, Views
-from kembench.supercop.names import IMPORTED, OPERATIONS, primitive_name
+from kembench.runs.supercop_names import IMPORTED, OPERATIONS, primitive_name
 
 MAX_ROWS_IN_FILES = 4000
 """With more results, summary.csv is their one file."""

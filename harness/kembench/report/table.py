@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from kembench.report.exhibits import Exhibit
-from kembench.report.modelled import BASES
-from kembench.report.numbers import Number
-from kembench.report.selector import COST, SIZE, TIMED
-from kembench.report.source import CPU_NOTE, UNIT_NOTE, Point
-from kembench.report.views import TableView
+from kembench.analysis.ets_model.modelled import BASES
+from kembench.analysis.exhibits import Exhibit
+from kembench.analysis.numbers import Number
+from kembench.analysis.selector import COST, SIZE, TIMED
+from kembench.analysis.source import CPU_NOTE, UNIT_NOTE, Point
+from kembench.analysis.views import TableView
 
 INTERVAL_NOTE = "Brackets hold 95% intervals."
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from kembench.markdown import escape_markdown
-from kembench.report.numbers import Number
+from kembench.analysis.numbers import Number
+from kembench.base.markdown import escape_markdown
 from kembench.report.table import Column, Table
 from kembench.stats.summary import csv_text
 

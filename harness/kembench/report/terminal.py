@@ -6,8 +6,8 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from kembench.analysis.verdicts import Outcome, Verdict
 from kembench.report.table import Table as ReportTable
-from kembench.report.verdicts import Outcome, Verdict
 
 STYLES = {
     Outcome.REPRODUCED: "green",

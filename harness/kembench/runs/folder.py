@@ -11,8 +11,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
-from kembench.atomic import PARTIAL_SUFFIX, write_atomically
-from kembench.documents import describe_problems, read_text
+from kembench.base.atomic import PARTIAL_SUFFIX, write_atomically
+from kembench.base.documents import describe_problems, read_text
 from kembench.errors import InputError
 from kembench.runs.model import FORMAT, ProcessSamples, Run
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from kembench.base.progress import notice
 from kembench.errors import InputError
-from kembench.progress import notice
 from kembench.runs.folder import RunFolder
 from kembench.runs.model import OWN_CHECKOUT, Run
 

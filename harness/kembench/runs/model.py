@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
 
-from kembench.locations import cache_root, data_root
-from kembench.quantities import MAX_SHARDS
+from kembench.base.locations import cache_root, data_root
+from kembench.base.quantities import MAX_SHARDS
 
 FORMAT = 1
 OWN_CHECKOUT = "own checkout"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass, fields, replace
 from functools import cached_property
 
-from kembench.atomic import write_atomically
+from kembench.base.atomic import write_atomically
 from kembench.runs.folder import RunFolder
 from kembench.runs.model import Fact, Measurement, Run, format_parameters
 from kembench.stats.estimators import Estimate

@@ -10,7 +10,7 @@ from kembench.report.destination import refuse_foreign, replace_report
 from kembench.report.history.plot import figure_text, plot
 from kembench.report.history.timeline import Snapshot, read_timeline
 from kembench.report.history.tracks import Difference, Line, Track, tracks_of
-from kembench.report.page import templates
+from kembench.report.html.page import templates
 from kembench.runs.folder import RunFolder
 from kembench.stats.summary import csv_text
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from markupsafe import Markup, escape
 
+from kembench.analysis.numbers import Number
 from kembench.report.history.timeline import Figure, Snapshot
 from kembench.report.history.tracks import Line
-from kembench.report.numbers import Number
 
 WIDTH, HEIGHT = 600, 150
 LEFT, RIGHT, TOP, BOTTOM = 96, 585, 22, 126

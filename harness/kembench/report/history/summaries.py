@@ -6,7 +6,7 @@ import math
 from dataclasses import fields
 from typing import Any
 
-from kembench.documents import read_text
+from kembench.base.documents import read_text
 from kembench.errors import InputError
 from kembench.runs.folder import MAX_FILE_BYTES, RunFolder
 from kembench.runs.model import Run, format_parameters

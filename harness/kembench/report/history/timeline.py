@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from kembench.analysis.labels import run_labels
 from kembench.errors import InputError
 from kembench.report.history.summaries import Key, stored_rows
-from kembench.report.labels import run_labels
 from kembench.runs.folder import RunFolder
 from kembench.runs.model import Environment, Run
 from kembench.stats.origins import Origins

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from kembench.analysis.selector import TIMED
 from kembench.report.history.steps import find_steps
 from kembench.report.history.summaries import Key
 from kembench.report.history.timeline import Conditions, Figure, Reading, Snapshot
-from kembench.report.selector import TIMED
 
 Difference = tuple[str, str, str]
 """What changed, from what, and to what."""

@@ -1,0 +1,1 @@
+"""Selects the figures of runs, and judges claims by them. It renders nothing."""

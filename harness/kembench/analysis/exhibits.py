@@ -1,0 +1,161 @@
+"""Gathers the points of each table and figure: those of the papers, and those of any run."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from kembench.analysis.ets_model.modelled import Modelled, modelled
+from kembench.analysis.numbers import Number
+from kembench.analysis.papers import Paper
+from kembench.analysis.selector import COST, PER_CHECK, SIZE, Selector, Subject
+from kembench.analysis.source import Point, Source
+from kembench.analysis.views import FigureView, TableView, View
+from kembench.stats.summary import PER_PARTY
+
+MAX_PANELS = 4
+MAX_FIGURE_ROWS = 48
+MAX_SETTINGS_PER_ROW = 3
+METRIC_TITLES = {
+    SIZE: "Sizes",
+    "memory": "Memory for one party's prepared keys",
+    "stack": "Peak stack",
+    "code": "Code size",
+    "accepted": "Acceptance rate",
+    "success": "Success rate",
+    "random": "Bytes of masks",
+    "sent": "Bytes sent",
+    "sent_client": "Bytes sent by the client",
+    "sent_server": "Bytes sent by the server",
+}
+
+ViewType = TypeVar("ViewType", bound=View, covariant=True)
+
+
+@dataclass(frozen=True)
+class Exhibit(Generic[ViewType]):
+    """A view with its points on `target`, or on all if that is empty. `name` begins its files."""
+
+    name: str
+    view: ViewType
+    target: str
+    points: tuple[Point, ...]
+    paper: Paper | None = None
+    models: tuple[Modelled, ...] = ()
+    """One for each point, if the view has the cost model."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.view.title} ({self.target})" if self.target else self.view.title
+
+    @property
+    def mixes_units(self) -> bool:
+        """Whether a published cost goes with one that we counted in an emulator."""
+        emulated = [point for point in self.points if point.emulated]
+        return any(self.models or self.published(point.subject) for point in emulated)
+
+    def comparison(self, point: Point) -> Number | None:
+        return self._as_compared(point.ratio) if point.ratio else None
+
+    def published(self, subject: Subject | None) -> tuple[Number, str] | None:
+        """The paper's figure and its unit."""
+        if subject is None or self.paper is None or not (block := self.paper.block_of(subject)):
+            return None
+        return Number(block.values[subject.variant], exact=True), block.unit
+
+    def published_comparison(self, point: Point) -> Number | None:
+        above, below = self.published(point.subject), self.published(point.baseline)
+        if above is None or below is None or above[1] != below[1]:
+            return None
+        return self._as_compared(Number(above[0].value / below[0].value, exact=True))
+
+    def _as_compared(self, ratio: Number) -> Number:
+        return ratio.as_change() if self.view.compare == "change" else ratio
+
+
+def view_exhibits(
+    prefix: str, views: Sequence[ViewType], sources: Sequence[Source], paper: Paper | None = None
+) -> Iterator[Exhibit[ViewType]]:
+    """One for each view and target that has a figure to show."""
+    for view in views:
+        wanted = [one for one in sources if one.target in (view.targets or [one.target])]
+        for target, group in ({"": wanted} if view.together else by_target(wanted)).items():
+            points = [point for part in view.select for one in group for point in one.select(part)]
+            if any(point.value for point in points):
+                shown, places = _side_by_side(points), {(one.run, one.target): one for one in group}
+                models = tuple(
+                    modelled(paper, places[one.run, one.target], one)
+                    for one in shown
+                    if paper and view.cost_model
+                )
+                name = file_stem(prefix, view.name, target)
+                yield Exhibit(name, view, target, shown, paper, models)
+
+
+def run_tables(sources: Sequence[Source]) -> Iterator[Exhibit[TableView]]:
+    """Everything in the runs, by target, kind of variant and metric."""
+    for target, kind, selector, points in _families(sources):
+        view = TableView(name="all", title=_title(kind, selector.metric), select=[selector])
+        yield Exhibit(file_stem("all", kind, selector.metric, target), view, target, points)
+
+
+def run_figures(sources: Sequence[Source]) -> Iterator[Exhibit[FigureView]]:
+    """Every cost in the runs, on as many figures as it takes to keep them readable."""
+    for target, kind, selector, points in _families(sources):
+        if selector.metric != COST:
+            continue
+        view = FigureView(name="all", title=_title(kind, COST), select=[selector])
+        pages: dict[tuple[int, int], list[Point]] = defaultdict(list)
+        settings = {point.subject.setting for point in points} - {""}
+        rows: dict[tuple[str, str], int] = {}
+        for point in points:
+            setting = point.subject.setting if len(settings) > MAX_SETTINGS_PER_ROW else ""
+            down = rows.setdefault((point.subject.variant, setting), len(rows)) // MAX_FIGURE_ROWS
+            across = selector.operations.index(point.subject.operation) // MAX_PANELS
+            pages[down, across].append(point)
+        for number, page in enumerate(pages.values(), 1):
+            name = file_stem("all", kind, COST, target, *[str(number)] * (len(pages) > 1))
+            yield Exhibit(name, view, target, tuple(page))
+
+
+def _families(sources: Sequence[Source]) -> Iterator[tuple[str, str, Selector, tuple[Point, ...]]]:
+    for target, group in by_target(sources).items():
+        families: dict[tuple[str, str], list[Point]] = defaultdict(list)
+        for source in group:
+            for subject in source.subjects:
+                record = source.results.run.variants.get(subject.variant)
+                kind = record.kind if record else "other"
+                if subject.metric not in (PER_PARTY, PER_CHECK):  # They only divide a cost.
+                    families[kind, subject.metric].append(source.as_planned(subject))
+        for (kind, metric), points in families.items():
+            selector = Selector(
+                variants=list(dict.fromkeys(point.subject.variant for point in points)),
+                operations=list(dict.fromkeys(point.subject.operation for point in points)),
+                metric=metric,
+            )
+            yield target, kind, selector, _side_by_side(points)
+
+
+def _title(kind: str, metric: str) -> str:
+    what = METRIC_TITLES.get(metric, metric.capitalize())
+    return f"{what} of every {kind.upper() if kind in ('kem', 'mac') else kind} variant"
+
+
+def by_target(sources: Sequence[Source]) -> dict[str, list[Source]]:
+    groups = defaultdict(list)
+    for source in sources:
+        groups[source.target].append(source)
+    return groups
+
+
+def _side_by_side(points: Sequence[Point]) -> tuple[Point, ...]:
+    """Puts the runs' figures for one subject next to each other."""
+    groups = defaultdict(list)
+    for point in dict.fromkeys(points):
+        groups[point.subject].append(point)
+    return tuple(point for group in groups.values() for point in group)
+
+
+def file_stem(*parts: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", "-".join(filter(None, parts)).lower())

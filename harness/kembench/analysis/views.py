@@ -1,0 +1,91 @@
+"""The schema of tables and figures, in a paper's file or a user's config. See docs/views.md."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from kembench.analysis.selector import COST, Declared, Selector
+
+MAX_VIEWS = 100
+
+Name = Annotated[str, Field(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$", max_length=80)]
+
+
+class View(Declared):
+    """What tables and figures have in common."""
+
+    name: Name
+    title: str
+    select: list[Selector] = Field(min_length=1)
+    compare: Literal["ratio", "change"] = "ratio"
+    note: str | None = None
+    targets: list[str] | None = None
+    together: bool = False
+    """All targets in one table or figure, and not in one each."""
+    cost_model: bool = False
+    """Sets the encrypt-then-sign paper's model beside each selected decapsulation."""
+
+    @model_validator(mode="after")
+    def _models_decapsulation(self) -> Self:
+        if self.cost_model and any(
+            (one.operations, one.metric, one.share_of) != (["decaps"], COST, None)
+            for one in self.select
+        ):
+            raise ValueError("cost_model goes with the cost of decaps only")
+        return self
+
+
+class TableView(View):
+    """One row per figure. `mean` suits an operation that retries, whose costs are skewed."""
+
+    mean: bool = False
+
+
+class FigureView(View):
+    """One panel per operation, with a row per variant unless `sweep` or `across` is set."""
+
+    show: Literal["value", "comparison"] = "value"
+    sweep: str | None = None
+    """A parameter for the horizontal axis, with a line per variant."""
+    across: Literal["pk", "sk", "ct", "ss"] | None = None
+    """A size for the horizontal axis, with a point per variant."""
+    log_sweep: bool = False
+    log_values: bool = False
+    dashed: str | None = None
+    """A parameter. The lines of a sweep on which it is not zero are dashed."""
+
+    @model_validator(mode="after")
+    def _has_one_axis(self) -> Self:
+        if self.sweep and self.across:
+            raise ValueError("sweep and across both choose the horizontal axis; give one")
+        if self.show == "comparison" and not any(
+            one.against or one.share_of for one in self.select
+        ):
+            raise ValueError('show = "comparison" needs a selector with against or share_of')
+        return self
+
+
+class Views(Declared):
+    tables: list[TableView] = Field(default_factory=list, max_length=MAX_VIEWS)
+    figures: list[FigureView] = Field(default_factory=list, max_length=MAX_VIEWS)
+
+    @model_validator(mode="after")
+    def _view_names_are_unique(self) -> Self:
+        for views in (self.tables, self.figures):
+            refuse_repeats([view.name for view in views])
+        return self
+
+
+class OwnViews(Views):
+    """A user's. They have no paper behind them."""
+
+    @model_validator(mode="after")
+    def _need_no_paper(self) -> Self:
+        if any(view.cost_model for view in (*self.tables, *self.figures)):
+            raise ValueError("cost_model is for a paper's file only")
+        return self
+
+
+def refuse_repeats(names: list[str]) -> None:
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise ValueError(f"the name {repeated[0]} is used twice")

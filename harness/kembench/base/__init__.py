@@ -1,0 +1,1 @@
+"""What every stage uses: names, metrics, files, programs and progress."""

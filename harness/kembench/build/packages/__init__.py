@@ -1,0 +1,1 @@
+"""Variants as source packages for other tools."""

@@ -1,0 +1,1 @@
+"""What a variant must pass, apart from being timed."""

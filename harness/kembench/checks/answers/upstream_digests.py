@@ -1,0 +1,41 @@
+"""Holds a KEM to the digests by which liboqs and PQClean publish its known answers."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from kembench.checks.answers.subject import Subject, expect_bytes
+from kembench.errors import CheckError
+
+
+@dataclass(frozen=True)
+class Vector:
+    """One entry of a NIST known-answer file, as the binary computes it."""
+
+    count: int
+    fields: dict[str, bytes]
+
+    def text(self) -> str:
+        names = ("seed", "pk", "sk", "ct", "ss")
+        lines = (f"{name} = {self.fields[name].hex().upper()}\n" for name in names)
+        return f"count = {self.count}\n{''.join(lines)}"
+
+
+def decapsulate(subject: Subject, vector: Vector, ct: bytes) -> bytes:
+    inputs = subject.inputs("decaps", vector.fields | {"ct": ct})
+    return subject.opened.call("decaps", **inputs)["ss"]
+
+
+def check_digest(subject: Subject, vectors: Iterable[Vector], expected: str) -> int:
+    """How many vectors the digest covers: liboqs has 100 of most KEMs, and 10 of slow ones."""
+    digest = hashlib.sha256()
+    for vector in vectors:
+        found = decapsulate(subject, vector, vector.fields["ct"])
+        expect_bytes(f"vector {vector.count}", "decapsulated ss", found, vector.fields["ss"])
+        digest.update(("\n" * bool(vector.count) + vector.text()).encode())
+        if digest.hexdigest() == expected:
+            return vector.count + 1
+    raise CheckError(
+        f"vectors 0 to {vector.count}: the digest of pk, sk, ct and ss differs from "
+        "upstream's, which does not say in which field"
+    )

@@ -1,0 +1,1 @@
+"""Random trials whose outcome is a share, and not a pass or a failure."""

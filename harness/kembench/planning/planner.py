@@ -1,0 +1,186 @@
+"""From what the user selected to the list of measurements, each with its baseline."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+
+from kembench.catalog.load import Catalog
+from kembench.catalog.model import Variant
+from kembench.catalog.selection import select, select_one
+from kembench.catalog.targets import NO_EMULATED_ROUND_TRIPS, is_emulated
+from kembench.errors import InputError
+from kembench.planning.capacity import check_group_size
+from kembench.runs.model import Measurement, Plan, Sampling, Skip, Survey
+
+MAX_MEASUREMENTS = 50_000
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Empty patterns and operations mean all of them."""
+
+    patterns: Sequence[str]
+    targets: Sequence[str]
+    operations: Sequence[str] = ()
+    values: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    baseline: str | None = None
+    count_attempts: int | None = None
+    with_baselines: bool = True
+
+
+class Planner:
+    """Collects selections into one plan. A measurement that is selected twice is made once."""
+
+    def __init__(self, catalog: Catalog, counter: str = "auto") -> None:
+        self._counter = counter
+        self._catalog = catalog
+        self._measurements: dict[str, Measurement] = {}
+        self._surveys: dict[Survey, None] = {}
+        self._skipped: dict[Skip, None] = {}
+
+    def skip(self, target: str, variant: str | None, reason: str) -> None:
+        self._skipped[Skip(target=target, variant=variant, reason=reason)] = None
+
+    def add(self, selection: Selection) -> None:
+        variants = select(self._catalog, selection.patterns)
+        chosen = select_one(self._catalog, selection.baseline) if selection.baseline else None
+        _check_operations(selection.operations, variants)
+        for variant in variants:
+            check_group_size(
+                variant,
+                max(selection.values.get("parties", ()), default=None),
+                prepared=any(selection.values.get("prepared", ())),
+            )
+        check_values(selection.values, [*variants, *filter(None, [chosen])])
+        for target, variant in product(selection.targets, variants):
+            own = variant.baseline if selection.with_baselines else None
+            baseline = chosen or self._catalog.variants.get(own or "")
+            if target not in variant.targets:
+                self.skip(target, variant.name, self._catalog.why_missing(variant, target))
+                continue
+            if self._is_emulated(target) and "handshake" in variant.operations:
+                self.skip(target, variant.name, NO_EMULATED_ROUND_TRIPS)
+                continue
+            if chosen and (reason := self._catalog.misfit(chosen.name, target)):
+                self.skip(target, variant.name, f"its baseline {chosen.name} is skipped: {reason}")
+                continue
+            if baseline and target not in baseline.targets:
+                if chosen:
+                    raise InputError(f"the baseline {baseline.name} has no {target} back end")
+                baseline = None
+            if selection.count_attempts:
+                self._survey(variant, target, selection.count_attempts)
+            for measurement in _measurements(variant, target, selection):
+                if baseline and (chosen or measurement.operation in baseline.operations):
+                    twin = baseline is variant
+                    below = _baseline_of(measurement, baseline, selection, twin)
+                    self._keep(below)
+                    measurement = Measurement(**measurement.model_dump() | {"baseline": below.id})
+                self._keep(measurement)
+
+    def _is_emulated(self, target: str) -> bool:
+        emulated = is_emulated(self._catalog.target(target), self._counter)
+        if emulated and self._counter not in ("auto", "instructions"):
+            raise InputError(
+                f"{target} is emulated here, so it counts instructions, not {self._counter}"
+            )
+        return emulated
+
+    def _survey(self, variant: Variant, target: str, keys: int) -> None:
+        if "attempts" not in variant.answers:
+            raise InputError(f"count_attempts needs Classic McEliece under fo, not {variant.name}")
+        self._surveys[Survey(variant=variant.name, target=target, keys=keys)] = None
+
+    def _keep(self, measurement: Measurement) -> None:
+        known = self._measurements.setdefault(measurement.id, measurement)
+        if known.baseline is None:
+            self._measurements[measurement.id] = measurement
+        elif measurement.baseline not in (None, known.baseline):
+            raise InputError(
+                f"{measurement.variant} {measurement.operation} is selected with two different "
+                "baselines; a measurement has one"
+            )
+        if len(self._measurements) > MAX_MEASUREMENTS:
+            raise InputError(f"a plan has at most {MAX_MEASUREMENTS:,} measurements")
+
+    def plan(self, name: str, sampling: Sampling) -> Plan:
+        if not self._measurements:
+            reasons = (f"{skip.variant or skip.target}: {skip.reason}" for skip in self._skipped)
+            hint = [] if self._skipped else ["the operations need other values of the parameters"]
+            raise InputError("\n".join(["nothing is left to measure", *reasons, *hint]))
+        return Plan(
+            name=name,
+            sampling=sampling,
+            measurements=list(self._measurements.values()),
+            skipped=list(self._skipped),
+            surveys=list(self._surveys),
+        )
+
+
+def _measurements(variant: Variant, target: str, selection: Selection) -> Iterator[Measurement]:
+    values = [selection.values.get(one.name, one.default) for one in variant.parameters]
+    for operation in variant.operations:
+        if operation in selection.operations or not (
+            selection.operations or operation.startswith("part-")
+        ):
+            for chosen in product(*values):
+                pairs = zip(variant.parameters, chosen, strict=True)
+                parameters = {one.name: value for one, value in pairs if one.is_shown(value)}
+                if parameters.get("sampled", 0) >= parameters.get("parties", 0):
+                    parameters.pop("sampled", None)  # Everyone is timed, so it is no estimate.
+                if variant.has(operation, parameters):
+                    yield Measurement(
+                        variant=variant.name,
+                        target=target,
+                        operation=operation,
+                        parameters=parameters,
+                    )
+
+
+def _baseline_of(
+    measurement: Measurement, baseline: Variant, selection: Selection, twin: bool
+) -> Measurement:
+    if measurement.operation not in baseline.operations:
+        raise InputError(
+            f"the baseline {baseline.name} has no operation {measurement.operation}, "
+            f"which {measurement.variant} would be timed on"
+        )
+    parameters = baseline.default_parameters()
+    for parameter in baseline.parameters:
+        if (name := parameter.name) in measurement.parameters:
+            parameters[name] = measurement.parameters[name]
+        elif name in selection.values and not parameter.quiet:
+            if len(selection.values[name]) > 1:
+                raise InputError(
+                    f"only the baseline {baseline.name} has {name}, so set it to a single value"
+                )
+            parameters[name] = selection.values[name][0]
+    return Measurement(
+        variant=baseline.name,
+        target=measurement.target,
+        operation=measurement.operation,
+        parameters=parameters,
+        twin=twin,
+    )
+
+
+def _check_operations(operations: Sequence[str], variants: Sequence[Variant]) -> None:
+    offered = dict.fromkeys(name for variant in variants for name in variant.operations)
+    for operation in operations:
+        if operation not in offered:
+            raise InputError(
+                f"no selected variant has the operation {operation!r}; "
+                f"they have {', '.join(offered)}"
+            )
+
+
+def check_values(values: Mapping[str, Sequence[int]], variants: Sequence[Variant]) -> None:
+    offered = {one.name: one for variant in variants for one in variant.parameters}
+    for name, chosen in values.items():
+        if name not in offered:
+            raise InputError(
+                f"no selected variant has the parameter {name!r}; "
+                f"they have {', '.join(offered) or 'none'}"
+            )
+        for value in chosen:
+            offered[name].validate(value)

@@ -1,0 +1,1 @@
+"""Whole runs that a config, or an earlier run, describes."""

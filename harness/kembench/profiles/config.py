@@ -1,0 +1,197 @@
+"""Run profiles: the TOML files that `reproduce` takes. See docs/configs.md."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt
+
+from kembench.analysis.views import FigureView, OwnViews, TableView
+from kembench.base.documents import read_toml
+from kembench.base.locations import data_root, user_path
+from kembench.base.quantities import COUNTERS, MAX_BUDGET, MAX_SEED, parse_percentage
+from kembench.catalog.additions import Additions, Implementation
+from kembench.catalog.load import Catalog
+from kembench.catalog.selection import select
+from kembench.catalog.targets import fastest_native, why_unavailable
+from kembench.errors import InputError
+from kembench.planning.planner import Planner, Selection
+from kembench.runs.model import Plan, Sampling
+
+DEFAULTS = Sampling()
+
+
+def _listed(value: Any) -> Any:
+    """One value may stand for a list of one."""
+    return [value] if isinstance(value, str | int) and not isinstance(value, bool) else value
+
+
+def _known_counter(value: Any) -> Any:
+    if value not in COUNTERS:
+        raise ValueError(f"expected one of {', '.join(COUNTERS)}")
+    return value
+
+
+Names = Annotated[list[str], BeforeValidator(_listed), Field(min_length=1)]
+Numbers = Annotated[list[int], BeforeValidator(_listed), Field(min_length=1)]
+Seconds = Annotated[float, Field(gt=0, le=MAX_BUDGET)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True)
+
+
+class Bench(Section):
+    """One `[[bench]]` table: the arguments of one `kembench bench`."""
+
+    variants: Names
+    targets: Names | None = None
+    operations: Names | None = None
+    values: dict[str, Numbers] = Field(default={}, alias="set")
+    baseline: str | None = None
+    count_attempts: int | None = Field(default=None, ge=1, le=100_000)
+
+
+class Impl(Section):
+    """One `[impl.NAME]` table. Paths start from the config's folder."""
+
+    folder: str
+    rsp: str | None = None
+    public: list[Annotated[list[NonNegativeInt], Field(min_length=2, max_length=2)]] = []
+    public_divisions: list[str] = []
+
+
+class OwnCode(Section):
+    """The keys that `--config` takes from a file, which may be a whole profile."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    supercop: str | None = None
+    impl: dict[str, Impl] = {}
+
+
+class Profile(OwnCode):
+    model_config = ConfigDict(extra="forbid")
+
+    description: str = ""
+    targets: Names | None = None
+    stand_in_for: Names | None = None
+    seed: int = Field(default=DEFAULTS.seed, ge=0, le=MAX_SEED)
+    budget: Seconds = DEFAULTS.budget
+    slow_budget: Seconds = DEFAULTS.slow_budget
+    precision: Annotated[float, BeforeValidator(parse_percentage)] = DEFAULTS.precision
+    counter: Annotated[str, BeforeValidator(_known_counter)] = DEFAULTS.counter
+    max_samples: int | None = Field(default=None, ge=8)
+    leaks: Annotated[bool | list[str], BeforeValidator(_listed)] = False
+    bench: list[Bench] = Field(min_length=1)
+    tables: list[TableView] = []
+    figures: list[FigureView] = []
+
+
+class _ViewsOfProfile(OwnViews):
+    model_config = ConfigDict(extra="ignore")
+
+
+def read_views(path: Path) -> OwnViews:
+    """The tables and figures of a file, which may be a whole profile."""
+    return read_toml(path, _ViewsOfProfile)
+
+
+def find_profile(name: str) -> Path:
+    """A shipped profile by its name, or else a file."""
+    shipped = {path.stem: path for path in sorted((data_root() / "configs").glob("*.toml"))}
+    if name in shipped:
+        return shipped[name]
+    if not Path(name).exists():
+        raise InputError(f"{name} is neither a file nor a profile ({', '.join(shipped)})")
+    return Path(name)
+
+
+def with_profile(additions: Additions, path: Path) -> Additions:
+    """Add the config's own code to the command line's, which wins."""
+    profile = read_toml(path, OwnCode)
+
+    def find(key: str, text: str) -> Path:
+        found = (path.parent / user_path(text)).resolve()
+        if not found.exists():
+            raise InputError(f"{path}: {key}: there is no {found}")
+        return found
+
+    listed = {
+        name: Implementation(
+            folder=find(f"impl.{name}.folder", one.folder),
+            rsp=find(f"impl.{name}.rsp", one.rsp) if one.rsp else None,
+            public=tuple((start, end) for start, end in one.public),
+            public_divisions=tuple(one.public_divisions),
+        )
+        for name, one in profile.impl.items()
+    }
+    return replace(
+        additions,
+        implementations={**listed, **additions.implementations},
+        supercop=additions.supercop
+        or (find("supercop", profile.supercop) if profile.supercop else None),
+    )
+
+
+def plan_profile(catalog: Catalog, path: Path) -> Plan:
+    """A target that this machine cannot run is skipped, with the reason."""
+    profile = read_toml(path, Profile)
+    planner = Planner(catalog, profile.counter)
+    try:
+        stand_ins = _stand_ins(catalog, profile.stand_in_for or [])
+    except InputError as error:
+        raise InputError(f"{path}: stand_in_for: {error}") from error
+    for number, bench in enumerate(profile.bench, 1):
+        key = "targets" if profile.targets and not bench.targets else f"bench[{number}].targets"
+        try:
+            targets = _runnable(catalog, planner, bench.targets or profile.targets, stand_ins)
+            key = f"bench[{number}]"
+            operations = bench.operations or ()
+            planner.add(
+                Selection(
+                    bench.variants,
+                    targets,
+                    operations,
+                    bench.values,
+                    bench.baseline,
+                    bench.count_attempts,
+                )
+            )
+        except InputError as error:
+            raise InputError(f"{path}: {key}: {error}") from error
+    plan = planner.plan(
+        path.stem, Sampling(**profile.model_dump(include=set(Sampling.model_fields)))
+    )
+    try:
+        checked = (
+            select(catalog, profile.leaks)
+            if isinstance(profile.leaks, list) and profile.leaks
+            else []
+        )
+    except InputError as error:
+        raise InputError(f"{path}: leaks: {error}") from error
+    leaks = [one.name for one in checked] or bool(profile.leaks)
+    return plan.model_copy(update={"leaks": leaks, "stand_ins": stand_ins})
+
+
+def _stand_ins(catalog: Catalog, names: list[str]) -> dict[str, str]:
+    absent = [target for target in map(catalog.target, names) if why_unavailable(target)]
+    return {target.name: fastest_native(catalog).name for target in absent}
+
+
+def _runnable(
+    catalog: Catalog, planner: Planner, names: list[str] | None, stand_ins: Mapping[str, str]
+) -> list[str]:
+    runnable = []
+    for target in map(catalog.target, names) if names else [fastest_native(catalog)]:
+        reason = why_unavailable(target)
+        if reason is None:
+            runnable.append(target.name)
+        elif stand_in := stand_ins.get(target.name):
+            planner.skip(target.name, None, f"{reason}; {stand_in} is measured in its place")
+            runnable.append(stand_in)
+        else:
+            planner.skip(target.name, None, reason)
+    return list(dict.fromkeys(runnable))

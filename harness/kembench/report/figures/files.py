@@ -1,0 +1,70 @@
+"""Draws a chart, and saves it so that equal charts give equal bytes."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib.style
+import seaborn as sns
+
+from kembench.report.figures.chart import Chart
+from kembench.report.figures.rows import draw_rows
+from kembench.report.figures.scatter import draw_scatter
+from kembench.report.figures.sheet import Sheet
+from kembench.report.figures.shrink import small_png, small_svg
+from kembench.report.figures.sweep import draw_sweep
+from kembench.report.figures.typeface import font_families
+from kembench.report.styles import Style
+
+PNG_PIXELS_PER_EM = 18
+
+_METADATA: dict[str, dict[str, None]] = {
+    "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
+    "svg": {"Date": None, "Creator": None},
+    "png": {"Software": None},
+}
+_SETTINGS = {
+    "axes.formatter.useoffset": False,
+    "axes.titlesize": "medium",
+    "grid.color": "#e4e4e4",
+    "grid.linewidth": 0.6,
+    "pdf.fonttype": 42,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "kembench",
+    "text.hinting": "no_hinting",
+    "text.parse_math": False,
+    "xtick.major.size": 0,
+    "ytick.major.size": 0,
+}
+
+
+@contextmanager
+def drawn(chart: Chart, style: Style) -> Iterator[Sheet]:
+    """The finished figure. The user's matplotlibrc has no say."""
+    own = {
+        "font.family": font_families(),
+        "font.size": style.font_size,
+        "figure.dpi": round(PNG_PIXELS_PER_EM * 72 / style.font_size)
+        * (1 if style.titled else 1.5),
+    }
+    settings: list[Any] = ["default", sns.axes_style("whitegrid"), _SETTINGS, own]
+    with matplotlib.style.context(settings):
+        view = chart.view
+        yield (draw_scatter if view.across else draw_sweep if view.sweep else draw_rows)(
+            chart, style
+        )
+
+
+def draw(chart: Chart, style: Style) -> tuple[dict[str, bytes], bool]:
+    """The figure by file suffix, and whether it spans both columns of a page."""
+    files = {}
+    with drawn(chart, style) as sheet:
+        for suffix, metadata in _METADATA.items():
+            content = io.BytesIO()
+            sheet.figure.savefig(content, format=suffix, metadata=metadata)
+            files[suffix] = content.getvalue()
+    return files | {
+        "svg": small_svg(files["svg"]),
+        "png": small_png(files["png"]),
+    }, sheet.spans_page

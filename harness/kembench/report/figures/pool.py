@@ -1,0 +1,54 @@
+"""Spreads the drawing of a report's figures over the machine's cores."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from itertools import repeat
+
+from kembench.base.machine import usable_cores
+from kembench.errors import MachineError
+from kembench.report.figures.chart import Chart
+from kembench.report.styles import Style
+
+CHARTS_PER_PROCESS = 3
+"""A process takes about as long to import the plotting libraries as to draw this many."""
+MAX_PROCESSES = 8
+
+
+def draw_all(charts: Sequence[Chart], style: Style) -> list[tuple[dict[str, bytes], bool]]:
+    """What `draw` gives for each chart: the same bytes, however many processes draw them."""
+    processes = min(usable_cores(), MAX_PROCESSES, len(charts) // CHARTS_PER_PROCESS)
+    if processes < 2:
+        return list(map(_draw, charts, repeat(style)))
+    try:
+        pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _follow_parent)
+    except (OSError, NotImplementedError):  # Some sandboxes have no semaphores.
+        return list(map(_draw, charts, repeat(style)))
+    try:
+        return list(pool.map(_draw, charts, repeat(style)))
+    except BrokenProcessPool as error:
+        raise MachineError("a process that was drawing figures died") from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _draw(chart: Chart, style: Style) -> tuple[dict[str, bytes], bool]:
+    from kembench.report.figures.files import draw  # Slow to import, so only where it is used.
+
+    return draw(chart, style)
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()

@@ -1,0 +1,1 @@
+"""The page, and the templates that the history shares with it."""

@@ -1,0 +1,77 @@
+"""numbers.tex: macros for the figures that a paper's text quotes, and for its set-up."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from kembench.analysis.numbers import Number
+from kembench.analysis.selector import COST
+from kembench.analysis.source import Source
+from kembench.analysis.verdicts import Verdict
+from kembench.report.latex.text import escape_latex
+from kembench.report.set_up import describe_set_up
+from kembench.runs.model import Run
+
+DIGITS = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
+LOOK_UPS = ("Cost", "Unit", "Ratio", "Change")
+
+_PLAIN_KEY = re.compile(r"[A-Za-z0-9_/=;.@+()-]+( [A-Za-z0-9_/=;.@+()-]+)*")
+_PREAMBLE = r"""% Written by kembench. \input it in the preamble.
+% \kbCost, \kbUnit, \kbRatio and \kbChange take {VARIANT OPERATION PARAMETERS TARGET}.
+\newcommand{\kbFind}[2]{\ifcsname kb:#1:\detokenize{#2}\endcsname
+  \csname kb:#1:\detokenize{#2}\endcsname
+  \else\PackageError{kembench}{This run has no \detokenize{#2}}{numbers.tex lists all keys.}\fi}
+\newcommand{\kbKeep}[3]{\expandafter\def\csname kb:#1:\detokenize{#2}\endcsname{#3}}
+\newcommand{\kbRow}[5]{\kbKeep{Cost}{#1}{#2}\kbKeep{Unit}{#1}{#3}%
+  \kbKeep{Ratio}{#1}{#4}\kbKeep{Change}{#1}{#5}}"""
+
+
+def numbers_tex(
+    runs: Sequence[tuple[str, Run]], sources: Sequence[Source], verdicts: Sequence[Verdict]
+) -> str:
+    """With several runs, a key ends in the run's label, and a macro in `RunOne` and so on."""
+    lines = [_PREAMBLE]
+    lines += [rf"\newcommand{{\kb{name}}}[1]{{\kbFind{{{name}}}{{#1}}}}" for name in LOOK_UPS]
+    for number, (label, run) in enumerate(runs, 1):
+        ending = f" run {number}" * bool(label)
+        lines.append(_macro(f"set up{ending}", escape_latex(describe_set_up(run))))
+        for verdict in verdicts:
+            if verdict.judged and verdict.run == label:
+                lines += _claim_macros(verdict, ending)
+    return "\n".join([*lines, *(line for source in sources for line in _rows(source)), ""])
+
+
+def _macro(words: str, body: str) -> str:
+    """A macro's name has only letters, so digits are spelt out."""
+    parts = re.findall(r"[a-z]+|\d", words)
+    name = "".join(DIGITS[int(part)] if part.isdigit() else part.capitalize() for part in parts)
+    return rf"\newcommand{{\kb{name}}}{{{body}}}"
+
+
+def _claim_macros(verdict: Verdict, ending: str) -> Iterator[str]:
+    numbers = sorted((one.number for one in verdict.cases if one.number), key=lambda one: one.value)
+    bodies = {
+        "verdict": verdict.verdict,
+        "published": escape_latex(verdict.published),
+        "lowest": _value(numbers[0] if numbers else None),
+        "highest": _value(numbers[-1] if numbers else None),
+    }
+    for part, body in bodies.items():
+        yield _macro(f"{verdict.paper} {verdict.claim} {part}{ending}", body)
+
+
+def _rows(source: Source) -> Iterator[str]:
+    for subject in source.subjects:
+        key = " ".join(filter(None, (str(subject), source.target, source.run)))
+        if subject.metric == COST and _PLAIN_KEY.fullmatch(key):
+            point = source.as_planned(subject)
+            change = point.ratio.as_change() if point.ratio else None
+            bodies = (_value(point.value), point.unit or "", _value(point.ratio), _value(change))
+            yield r"\kbRow" + "".join(f"{{{one}}}" for one in (key, *bodies))
+
+
+def _value(number: Number | None) -> str:
+    """Without its interval, which has decided the digits."""
+    if number is None:
+        return "not measured"
+    digits = f"{number.rounded()[0]:,f}".replace(",", "{,}")
+    return rf"\ensuremath{{{digits}}}" + r"\%" * number.percent
