@@ -15,6 +15,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from kembench.build.variants import build_variants
 from kembench.catalog.load import Catalog, shipped_catalog
+from kembench.catalog.reading import read_entries
 from kembench.catalog.selection import select
 from kembench.catalog.targets import why_unavailable
 
@@ -101,7 +102,7 @@ class PrivateCopy:
         path.write_text(text.replace(old, new))
 
     def catalog(self):
-        return Catalog(self.root)
+        return Catalog(read_entries(self.root))
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,6 @@ from kembench.base.locations import cache_root
 from kembench.build.recipes import RecipeBook
 from kembench.build.toolchain import find_toolchain
 from kembench.build.upstream import locate
-from kembench.catalog.load import Catalog
 
 EVERY_PIECE = {"core", "ml-kem-512", "mac-openssl", "etm", "kem-driver"}
 
@@ -63,7 +62,7 @@ def test_upgraded_compiler_rebuilds(catalog, monkeypatch, tmp_path):
 def test_dates_and_places_rebuild_nothing(catalog, private_copy):
     for path in private_copy.root.glob("impls/**/*"):
         os.utime(path, (0, 0))
-    assert outputs(Catalog(private_copy.root)) == outputs(catalog)
+    assert outputs(private_copy.catalog()) == outputs(catalog)
 
 
 def test_two_offline_builds_share_a_cache_with_spaces(kembench, catalog, tmp_path):

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 from kembench.gate import sampling
-from kembench.gate.sampling import LOOKS, Duel, GateSettings
-from kembench.gate.verdicts import Comparison, Outcome, judge
+from kembench.gate.sampling import LOOKS, GateSettings, PairedSampling
+from kembench.gate.verdicts import Comparison, GateVerdict, judge
 from kembench.measure.counters import Counter
 from kembench.measure.faults import VariantFault
 from kembench.runs.model import Failure, Measurement, ProcessSamples, Series
@@ -51,7 +51,7 @@ def duel(monkeypatch):
         monkeypatch.setattr(sampling, "Sampler", FakeSampler)
         counter = Counter("tsc", "ticks", 0, 0)
         sides = (SimpleNamespace(build=FakeBuild(c), counter=counter) for c in (base or {}, head))
-        fight = Duel(*sides, GateSettings(quiet=True), count)
+        fight = PairedSampling(*sides, GateSettings(quiet=True), count)
         return Comparison("base", "head", 0.01, fight.run(MEASUREMENTS[:count])), fight.failures
 
     return run
@@ -60,11 +60,11 @@ def duel(monkeypatch):
 @pytest.mark.parametrize(
     ("low", "high", "outcome"),
     [
-        (1.011, 1.03, Outcome.REGRESSED),
-        (1.009, 1.5, Outcome.UNDECIDED),
-        (0.9, 1.009, Outcome.PASSED),
-        (0.9, 0.989, Outcome.IMPROVED),
-        (None, None, Outcome.UNDECIDED),
+        (1.011, 1.03, GateVerdict.REGRESSED),
+        (1.009, 1.5, GateVerdict.UNDECIDED),
+        (0.9, 1.009, GateVerdict.PASSED),
+        (0.9, 0.989, GateVerdict.IMPROVED),
+        (None, None, GateVerdict.UNDECIDED),
     ],
 )
 def test_the_interval_alone_decides(low, high, outcome):
@@ -74,9 +74,9 @@ def test_the_interval_alone_decides(low, high, outcome):
 def test_two_percent_is_caught_and_nothing_else(duel):
     for seed in range(10):
         comparison, _ = duel({f"v{seed}": 1.02}, seed=seed)
-        noted = [one for one in comparison.changes if one.outcome is not Outcome.PASSED]
+        noted = [one for one in comparison.changes if one.outcome is not GateVerdict.PASSED]
         assert [(one.measurement.variant, one.outcome) for one in noted] == [
-            (f"v{seed}", Outcome.REGRESSED)
+            (f"v{seed}", GateVerdict.REGRESSED)
         ]
 
 
@@ -90,9 +90,9 @@ def test_false_alarms_are_rare_even_at_the_threshold(duel, monkeypatch):
 def test_only_the_unclear_is_sampled_further_and_may_stay_undecided(duel):
     comparison, _ = duel({}, noise={"v0": 0.2, "v1": 0.01, "v2": 0.001}, count=3)
     hopeless, noisy, quiet = comparison.changes
-    assert (hopeless.outcome, hopeless.ratio.processes) == (Outcome.UNDECIDED, LOOKS[-1])
-    assert (quiet.outcome, quiet.ratio.processes) == (Outcome.PASSED, LOOKS[0])
-    assert noisy.outcome is Outcome.PASSED
+    assert (hopeless.outcome, hopeless.ratio.processes) == (GateVerdict.UNDECIDED, LOOKS[-1])
+    assert (quiet.outcome, quiet.ratio.processes) == (GateVerdict.PASSED, LOOKS[0])
+    assert noisy.outcome is GateVerdict.PASSED
     assert LOOKS[0] < noisy.ratio.processes < LOOKS[-1]
     assert comparison.exit_code == 4
 
@@ -100,4 +100,4 @@ def test_only_the_unclear_is_sampled_further_and_may_stay_undecided(duel):
 def test_a_crash_is_laid_on_its_side_and_the_rest_is_judged(duel):
     comparison, failures = duel({"v0": None}, base={"v1": None, "v2": 1.1}, count=3)
     assert [(one.variant, in_base) for one, in_base in failures] == [("v0", False), ("v1", True)]
-    assert [one.outcome for one in comparison.changes] == [Outcome.IMPROVED]
+    assert [one.outcome for one in comparison.changes] == [GateVerdict.IMPROVED]

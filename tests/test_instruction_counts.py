@@ -10,7 +10,6 @@ import subprocess
 
 import pytest
 from conftest import TESTS, PrivateCopy
-from kembench.measure.cells import open_case
 from kembench.measure.counters import EMULATED, settle
 from kembench.worker.session import Worker
 
@@ -39,7 +38,7 @@ def test_planted_loop_is_counted_exactly(build, looping_catalog, any_target):
 
         def count(turns):
             opened = worker.open(built.variants[LOOPING], {"bytes": 0, "turns": turns})
-            slot, _ = open_case(opened, "tag", seed=1)
+            slot, _ = opened.open_case("tag", seed=1)
             sizes = {"warm": 0, "samples": 1, "repeats": 1}
             _, instructions = worker.ask("batch", {"case": slot, "seed": 1, **sizes}).costs
             return instructions

@@ -4,10 +4,10 @@ import json
 import shutil
 
 import pytest
+from kembench.build.outside.catalog import load_catalog
 from kembench.build.upstream import locate_pinned
 from kembench.catalog.additions import Additions
 from kembench.catalog.liboqs_release import KNOWN_ANSWERS
-from kembench.catalog.load import shipped_catalog
 from kembench.catalog.selection import select
 
 ML_KEM = "src/kem/ml_kem/mlkem-native_ml-kem-512_ref"
@@ -35,7 +35,7 @@ def edit(path, old, new):
 
 
 def catalog_of(folder):
-    return shipped_catalog(Additions({"liboqs": folder}))
+    return load_catalog(Additions({"liboqs": folder}))
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from kembench.measure.schedule import Pace, choose_pace, schedule
+from kembench.measure.schedule import BatchShape, choose_shape, schedule
 from kembench.measure.stopping import StoppingRule
 from kembench.runs.model import Measurement, ProcessSamples, Sampling, Series
 from kembench.stats.pool import SamplePool
@@ -20,7 +20,11 @@ def rounds(order, name):
 
 def test_slow_measurement_is_spread_over_the_process():
     order = list(
-        schedule({"fast": Pace(1e-6), "slow": Pace(0.25), "slower": Pace(9)}, lambda _: 1, seed=1)
+        schedule(
+            {"fast": BatchShape(1e-6), "slow": BatchShape(0.25), "slower": BatchShape(9)},
+            lambda _: 1,
+            seed=1,
+        )
     )
     assert rounds(order, "fast") == list(range(256))
     assert rounds(order, "slow") == [0, 64, 128, 192]
@@ -30,18 +34,20 @@ def test_slow_measurement_is_spread_over_the_process():
 @given(st.floats(1e-4, 2), st.floats(1, 100), st.integers(0))
 def test_faster_measurement_has_every_round_of_a_slower_one(seconds, factor, seed):
     order = list(
-        schedule({"fast": Pace(seconds), "slow": Pace(seconds * factor)}, lambda _: 1, seed)
+        schedule(
+            {"fast": BatchShape(seconds), "slow": BatchShape(seconds * factor)}, lambda _: 1, seed
+        )
     )
     assert {0} <= set(rounds(order, "slow")) <= set(rounds(order, "fast"))
 
 
 def test_order_is_shuffled_by_the_seed_alone():
-    paces = dict.fromkeys("ab", Pace(1e-6))
-    order = list(schedule(paces, lambda _: 1, seed=1))
+    shapes = dict.fromkeys("ab", BatchShape(1e-6))
+    order = list(schedule(shapes, lambda _: 1, seed=1))
     assert (
         order
-        == list(schedule(paces, lambda _: 1, seed=1))
-        != list(schedule(paces, lambda _: 1, seed=2))
+        == list(schedule(shapes, lambda _: 1, seed=1))
+        != list(schedule(shapes, lambda _: 1, seed=2))
     )
     assert 96 < Counter(name for _, name in order[::2])["a"] < 160
 
@@ -51,7 +57,7 @@ def test_order_is_shuffled_by_the_seed_alone():
     [(1e-7, 300, (2, 8, 10)), (1.5e-4, 450_000, (1, 2, 1)), (1, 3 * 10**9, (0, 1, 1))],
 )
 def test_short_calls_are_repeated_and_slow_ones_not_warmed(seconds, cost, expected):
-    assert choose_pace(seconds, cost, grain=30) == Pace(seconds, *expected)
+    assert choose_shape(seconds, cost, grain=30) == BatchShape(seconds, *expected)
 
 
 def processes_run(costs, seconds):
@@ -99,8 +105,8 @@ def test_when_sampling_stops(costs, seconds, expected):
 
 @given(st.integers(8, 500), st.integers(1, 8))
 def test_max_samples_caps_a_process_and_keeps_pairs(cap, batch):
-    paces = {"batched": Pace(1e-6, samples=batch), "single": Pace(1e-5)}
-    order = list(schedule(paces, lambda _: 1, seed=1, max_samples=cap))
+    shapes = {"batched": BatchShape(1e-6, samples=batch), "single": BatchShape(1e-5)}
+    order = list(schedule(shapes, lambda _: 1, seed=1, max_samples=cap))
     assert len(rounds(order, "batched")) == min(256, cap // batch)
     assert set(rounds(order, "batched")) <= set(rounds(order, "single"))
 

@@ -3,6 +3,7 @@
 import codecs
 import difflib
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -40,8 +41,14 @@ def read_text(path: Path, limit: int = MAX_CONFIG_BYTES) -> str:
 
 def read_toml(path: Path, model: type[Model]) -> Model:
     """Parse and validate a TOML file."""
+    return parse_toml(path, read_text(path), model)
+
+
+def parse_toml(
+    path: Path, text: str, model: type[Model], loads: Callable[[str], object] = tomllib.loads
+) -> Model:
     try:
-        return model.model_validate(tomllib.loads(read_text(path)))
+        return model.model_validate(loads(text))
     except RecursionError as error:
         raise InputError(f"{path} is nested too deeply") from error
     except ValidationError as error:

@@ -26,7 +26,7 @@ def make(recipes: Iterable[Recipe], title: str) -> Failures:
     missing = [recipe for recipe in recipes if not recipe.output.exists()]
     if not missing:
         return {}
-    with _workshop() as scratch:
+    with _locked_scratch() as scratch:
         missing = [recipe for recipe in missing if not recipe.output.exists()]
         projects = {recipe.project for recipe in missing if recipe.project}
         units = {unit.output: unit for recipe in missing for unit in recipe.units}
@@ -59,7 +59,7 @@ def _first_failure(recipe: Recipe, failures: Failures) -> str | None:
 
 
 @contextmanager
-def _workshop() -> Iterator[Path]:
+def _locked_scratch() -> Iterator[Path]:
     """The cache's build lock, and an empty folder for unfinished files."""
     root = cache_root()
     try:

@@ -10,7 +10,7 @@ from kembench.base.digests import FolderDigests, digest_of, file_digest
 from kembench.base.locations import cache_root
 from kembench.build.includes import included_digest
 from kembench.build.toolchain import Toolchain
-from kembench.build.upstream import Source, locate, locate_pinned
+from kembench.build.upstream import UpstreamSource, locate, locate_pinned
 from kembench.catalog.load import Catalog
 from kembench.catalog.model import Piece
 from kembench.errors import MachineError
@@ -56,7 +56,7 @@ class RecipeBook:
         self.catalog = catalog
         self.toolchain = toolchain
         self.impls = catalog.root / "impls"
-        self.sources: dict[str, Source] = {}
+        self.sources: dict[str, UpstreamSource] = {}
         self._folders = FolderDigests()
         self._file_digest = cache(file_digest)
         self._cache = cache_root()
@@ -142,7 +142,7 @@ class RecipeBook:
         rename = (objcopy, f"--redefine-sym={entry}={renamed}", f"--keep-global-symbol={renamed}")
         return Recipe(None, units, (*link, f"-Wl,--gc-sections,-e,{entry}"), output, rename)
 
-    def _source(self, name: str) -> Source:
+    def _source(self, name: str) -> UpstreamSource:
         if name not in self.sources:
             self.sources[name] = locate(self.catalog, name)
         return self.sources[name]

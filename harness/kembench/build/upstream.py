@@ -17,20 +17,20 @@ from kembench.runs.model import OWN_CHECKOUT
 
 
 @dataclass(frozen=True)
-class Source:
+class UpstreamSource:
     folder: Path
     version: str
 
 
-def locate(catalog: Catalog, name: str) -> Source:
+def locate(catalog: Catalog, name: str) -> UpstreamSource:
     """The user's own checkout if there is one, and else the pinned source."""
     if own := catalog.additions.sources.get(name):
         code = own / "src" if (own / "src").is_dir() else own
-        return Source(own, f"{OWN_CHECKOUT} with digest {FolderDigests().of(code)[:16]}")
+        return UpstreamSource(own, f"{OWN_CHECKOUT} with digest {FolderDigests().of(code)[:16]}")
     return locate_pinned(catalog, name)
 
 
-def locate_pinned(catalog: Catalog, name: str) -> Source:
+def locate_pinned(catalog: Catalog, name: str) -> UpstreamSource:
     """Needs neither Cargo nor the network once it has succeeded."""
     upstream = catalog.upstreams[name]
     pins = catalog.root / "impls" / "upstream"
@@ -47,16 +47,16 @@ def locate_pinned(catalog: Catalog, name: str) -> Source:
         crates = _ask_cargo(pins / "Cargo.toml")
         write_atomically(index, json.dumps(crates))
         folder, version = crates[upstream.crate]
-    return Source(Path(folder, upstream.folder), f"{upstream.crate} {version}")
+    return UpstreamSource(Path(folder, upstream.folder), f"{upstream.crate} {version}")
 
 
-def _locate_unpacked(crates: Path, lock: Path, crate: str, inside: str) -> Source:
+def _locate_unpacked(crates: Path, lock: Path, crate: str, inside: str) -> UpstreamSource:
     """In a folder that holds each crate as NAME-VERSION, the way Cargo unpacks it."""
     versions = {one["name"]: one["version"] for one in tomllib.loads(lock.read_text())["package"]}
     folder = user_path(crates).resolve() / f"{crate}-{versions[crate]}" / inside
     if not folder.is_dir():
         raise MachineError(f"there is no {folder}; correct or unset KEMBENCH_UPSTREAM")
-    return Source(folder, f"{crate} {versions[crate]}")
+    return UpstreamSource(folder, f"{crate} {versions[crate]}")
 
 
 def _ask_cargo(manifest: Path) -> dict[str, tuple[str, str]]:

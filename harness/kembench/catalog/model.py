@@ -1,75 +1,53 @@
-"""The entries of the catalog."""
+"""What the catalog's entries become: targets, kinds, parameters, pieces and variants."""
 
 import platform
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
+from kembench.base.names import VariantName
+from kembench.catalog.additions import Implementation
+from kembench.catalog.schema import (
+    Answers,
+    Entry,
+    KindEntry,
+    ParameterEntry,
+    Row,
+    TargetEntry,
+    UpstreamEntry,
+)
 from kembench.errors import InputError
+from kembench.runs.model import VariantRecord
+from kembench.runs.scaling import Scaling
 
-Variables = Mapping[str, str | int]
 
-
-@dataclass(frozen=True)
-class Target:
+class _Named(Entry):
     name: str
-    summary: str
-    architectures: Mapping[str, list[str]]
-    """The compiler flags on each architecture that runs the target natively."""
-    emulators: Mapping[str, list[str]] = field(default_factory=dict)
-    """For bare metal, under its architecture, the command that runs the firmware."""
-    cpu_features: list[str] = field(default_factory=list)
-    bare_metal: bool = False
-    cross_compiler: list[str] = field(default_factory=list)
-    cross_flags: list[str] = field(default_factory=list)
-    cross_needs: Mapping[str, str] = field(default_factory=dict)
-    """Programs and files, each with the Debian package that has it."""
-    tried_with: list[str] = field(default_factory=list)
-    """Variants whose known answers show that the cross tools and the emulator work."""
-    linker_script: str = ""
+
+    @classmethod
+    def named(cls, name: str, entry: Entry) -> Self:
+        return cls(name=name, **entry.given())
+
+
+class Target(TargetEntry, _Named):
+    lineage: tuple[str, ...]
+    """Its own name, then its parent's, and so on."""
 
     @property
     def is_native(self) -> bool:
         return platform.machine() in self.architectures
 
 
-@dataclass(frozen=True)
-class Upstream:
-    """A folder of C inside a pinned crate."""
-
-    name: str
-    crate: str
-    folder: str
-    shims: str
-    """Our headers, under impls/, that stand in for upstream's hashing and randomness."""
-    includes: list[str] = field(default_factory=list)
-    landmarks: list[str] = field(default_factory=list)
-    """Any release has at least one of these folders."""
-    release: str = ""
-    advice: str = ""
-    """The pinned release, whose layout our pieces need, and what to do with another."""
+class Upstream(UpstreamEntry, _Named):
+    pass
 
 
-@dataclass(frozen=True)
-class Parameter:
-    name: str
-    summary: str
-    low: int
-    high: int
-    default: list[int]
-    checked: list[int] = field(default_factory=list)
-    """The values that `kat` tries, if more than the first default."""
-    quiet: bool = False
-    """At its default it is left out of a measurement's parameters."""
-    scales: bool = False
-    """It only sets how much work there is, so one value stands for all in the known answers."""
-    enables: list[str] = field(default_factory=list)
-    """Operations that exist only where it is not 0."""
-
+class Parameter(ParameterEntry, _Named):
     def is_shown(self, value: int) -> bool:
         return not self.quiet or value != self.default[0]
 
-    def validate(self, value: object) -> int:
+    def accepted(self, value: object) -> int:
         if type(value) is not int or not self.low <= value <= self.high:
             raise InputError(
                 f"{self.name} must be a whole number from {self.low} to {self.high}, "
@@ -78,17 +56,10 @@ class Parameter:
         return value
 
 
-@dataclass(frozen=True)
-class Kind:
-    """What a driver offers."""
-
-    name: str
-    operations: list[str]
-    calls: Mapping[str, list[str]]
-    """For each operation of `call`, the byte strings that a request must hold."""
-    phases: list[str] = field(default_factory=list)
-    """If set, one run times all of these; any other operation is their sum."""
-    keygen_operations: list[str] = field(default_factory=list)
+class Kind(KindEntry, _Named):
+    @property
+    def is_round_trip(self) -> bool:
+        return bool(self.local_steps)
 
 
 @dataclass(frozen=True)
@@ -126,32 +97,47 @@ class Piece:
 
 
 @dataclass(frozen=True)
+class OutsideCode:
+    """A user's folder, as the build stage has found it to be."""
+
+    name: str
+    implementation: Implementation
+    piece: Piece
+    is_pke: bool
+    sizes: Mapping[str, int]
+    """All 0 if api.h does not compile; the build then says why."""
+
+
+@dataclass(frozen=True)
 class Variant:
     name: str
     kind: Kind
     pieces: tuple[str, ...]
-    """Keys of the catalog's piece templates, in the order in which they are stacked."""
-    variables: Variables
+    """Keys of the catalog's pieces, in the order in which they are stacked."""
+    variables: Row
     targets: tuple[str, ...]
     settings: Mapping[str, str]
     parameters: tuple[Parameter, ...]
     sizes: Mapping[str, int]
     security: str | None
     baseline: str | None
-    answers: Mapping[str, str]
-    """Where its known answers are, by source."""
+    answers: Answers
     slow_keygen: bool
     """Its other operations are checked and timed with one stored key pair."""
     on_request: bool
     """Left out unless a pattern spells out the first part of its name."""
+    components: tuple[str, ...]
+    """Further operations, which are timed only if they are asked for by name."""
+    steps: Mapping[str, str]
+    """If decapsulation is the sum of its components, the step to which each counts."""
     public: tuple[tuple[int, int], ...] = ()
     """The byte ranges of its secret key that are public."""
     answered: bool = True
     """False for a user's code that came without known answers."""
     offered: bool = True
     """False for a yardstick that the user's release of liboqs does not have."""
-    parts: tuple[str, ...] = ()
-    """Further operations. Those called `part-*` are timed only if they are asked for by name."""
+    method_operations: tuple[str, ...] = ()
+    """What a group does beforehand under its kind's other method. Empty if it has none."""
     built_for: str | None = None
     """The target whose binaries it runs on every target."""
     needs: tuple[str, ...] = ()
@@ -160,8 +146,17 @@ class Variant:
     """A protocol's key generations, encapsulations and decapsulations."""
 
     @property
+    def primitive(self) -> str:
+        return VariantName.parse(self.name).primitive
+
+    @property
+    def is_kem(self) -> bool:
+        """With the plain interface, so that a protocol can run over it."""
+        return self.kind.name == "kem"
+
+    @property
     def operations(self) -> list[str]:
-        return [*self.kind.operations, *self.parts]
+        return [*self.kind.operations, *self.components, *self.method_operations]
 
     def has(self, operation: str, parameters: Mapping[str, int]) -> bool:
         return operation in self.operations and all(
@@ -172,7 +167,7 @@ class Variant:
 
     def phases_of(self, operation: str) -> list[str]:
         """The phases that are timed in one go with this operation, if any."""
-        return [] if operation in self.parts else self.kind.phases
+        return self.kind.phases if operation in self.kind.operations else []
 
     def is_slow(self, operation: str) -> bool:
         return self.slow_keygen and operation in (*self.kind.keygen_operations, "run")
@@ -187,3 +182,22 @@ class Variant:
             name: one for name, one in parameters.items() if name in own and not own[name].scales
         }
         return self.default_parameters() | given
+
+    def at_smallest(self, parameters: Mapping[str, int]) -> dict[str, int]:
+        """The same parameters, with as little work as they allow."""
+        lowest = {one.name: one.low for one in self.parameters if one.scales}
+        return {name: lowest.get(name, value) for name, value in parameters.items()}
+
+    def record(self) -> VariantRecord:
+        """What a run keeps of it, so that a report needs no catalog."""
+        scaling = self.kind.scaling
+        return VariantRecord(
+            kind=self.kind.name,
+            security=self.security,
+            sizes=dict(self.sizes),
+            answered=self.answered,
+            prepares=bool(self.method_operations),
+            scaling=Scaling(**scaling.model_dump()) if scaling else None,
+            steps=dict(self.steps),
+            enabled_by={name: one.name for one in self.parameters for name in one.enables},
+        )

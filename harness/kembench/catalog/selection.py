@@ -1,14 +1,12 @@
 """Turns what a user typed into variants."""
 
 import difflib
-import re
 from collections.abc import Sequence
 
+from kembench.base.patterns import MAX_PATTERN_LENGTH, Pattern
 from kembench.catalog.load import Catalog
 from kembench.catalog.model import Variant
 from kembench.errors import InputError
-
-MAX_PATTERN_LENGTH = 200
 
 
 def select(catalog: Catalog, patterns: Sequence[str]) -> list[Variant]:
@@ -32,7 +30,8 @@ def own_variants(catalog: Catalog) -> list[str]:
 
 def select_default(catalog: Catalog) -> list[Variant]:
     """For checks. A protocol is one piece, so a few cheap KEMs under it stand for all."""
-    return [one for one in select(catalog, own_variants(catalog)) if one.answers or not one.needs]
+    variants = select(catalog, own_variants(catalog))
+    return [one for one in variants if one.answers.model or not one.needs]
 
 
 def select_one(catalog: Catalog, pattern: str) -> Variant:
@@ -44,38 +43,14 @@ def select_one(catalog: Catalog, pattern: str) -> Variant:
     return found[0]
 
 
-def _match(catalog: Catalog, pattern: str) -> list[Variant]:
-    if len(pattern) > MAX_PATTERN_LENGTH:
-        raise InputError(f"a pattern has at most {MAX_PATTERN_LENGTH} characters")
-    first, *rest = pattern.strip().lower().split("/")
-    found = []
-    for variant in catalog.variants.values():
-        own_first, *own_rest = variant.name.lower().split("/")
-        if len(rest) != len(own_rest) or (variant.on_request and first != own_first):
-            continue
-        same_first = _wildcard(first, own_first) or _wildcard(_plain(first), _plain(own_first))
-        if same_first and all(map(_wildcard, rest, own_rest)):
-            found.append(variant)
+def _match(catalog: Catalog, text: str) -> list[Variant]:
+    pattern = Pattern.parse(text)
+    found = [
+        variant
+        for name, variant in catalog.variants.items()
+        if pattern.matches(name) and (not variant.on_request or pattern.spells_out_primitive(name))
+    ]
     return [variant for variant in found if variant.offered] or found
-
-
-def _plain(primitive: str) -> str:
-    """The primitive without the marks by which liboqs's spellings differ from ours."""
-    return re.sub(r"^classic[-_]|(?<=saber)[-_]kem$|[-_](?!\*|2019)", "", primitive)
-
-
-def _wildcard(pattern: str, text: str) -> bool:
-    """Matches each literal piece as early as it can, so no pattern is slow."""
-    head, *others = pattern.split("*")
-    if not others:
-        return pattern == text
-    *middle, tail = others
-    position = len(head)
-    for literal in middle:
-        if (position := text.find(literal, position)) < 0:
-            return False
-        position += len(literal)
-    return text.startswith(head) and text[position:].endswith(tail)
 
 
 def _suggestion(catalog: Catalog, pattern: str) -> str:

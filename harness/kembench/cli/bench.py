@@ -28,14 +28,14 @@ def bench(
     **sampling: float | str | None,
 ) -> None:
     """Time variants against their baselines."""
-    from kembench.catalog.load import shipped_catalog
+    from kembench.build.outside.catalog import load_catalog
     from kembench.catalog.selection import own_variants
     from kembench.catalog.targets import choose_targets
     from kembench.cli.failures import raise_for, whole_target
     from kembench.cli.measuring import given_sampling, print_results, run_plan
     from kembench.planning.planner import Planner, Selection
 
-    catalog = shipped_catalog(additions)
+    catalog = load_catalog(additions)
     names = [target.name for target in choose_targets(catalog, targets)]
     settings = given_sampling(sampling)
     planner = Planner(catalog, settings.counter)

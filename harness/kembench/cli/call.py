@@ -21,12 +21,12 @@ MAX_LINE_CHARACTERS = 32 << 20
 @options.additions
 def call(additions: Additions, variant: str, target: str | None) -> None:
     """Answer JSON requests, one per line, with a variant's exact bytes."""
-    from kembench.catalog.load import shipped_catalog
+    from kembench.build.outside.catalog import load_catalog
     from kembench.catalog.selection import select_one
     from kembench.cli.building import build_one
     from kembench.worker.calls import CallServer
 
-    catalog = shipped_catalog(additions)
+    catalog = load_catalog(additions)
     chosen = select_one(catalog, variant)
     build = build_one(catalog, chosen, target)
     exit_code = 0

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from kembench.errors import CheckError, MachineError
-from kembench.runs.model import Failure, LeakCheck
+from kembench.runs.model import Failure, LeakCheck, Stage
 
 
 def raise_for(failures: Sequence[Failure]) -> None:
@@ -14,12 +14,12 @@ def raise_for(failures: Sequence[Failure]) -> None:
     for failure in failures:
         names.setdefault(failure.message, []).append(f"{failure.variant} on {failure.target}")
     text = "\n".join(f"{', '.join(failed)}: {message}" for message, failed in names.items())
-    raise (CheckError if any(one.stage == "check" for one in failures) else MachineError)(text)
+    raise (CheckError if any(one.stage is Stage.CHECK for one in failures) else MachineError)(text)
 
 
 def whole_target(target: str, reason: str) -> Failure:
     """For a target that was asked for by name, and does not work."""
-    return Failure.of("everything", target, "build", reason)
+    return Failure.of("everything", target, Stage.BUILD, reason)
 
 
 def raise_for_leaks(checks: Sequence[LeakCheck]) -> None:

@@ -31,23 +31,23 @@ def kat(
 
     Without a pattern, each protocol is checked over one cheap KEM of each family.
     """
-    from kembench.catalog.load import shipped_catalog
+    from kembench.build.outside.catalog import load_catalog
     from kembench.catalog.selection import select, select_default
     from kembench.checks.answers.rsp import read_responses
-    from kembench.checks.answers.subject import Depth
+    from kembench.checks.answers.under_test import Depth
     from kembench.checks.answers.variants import parameters_to_check, verify
     from kembench.cli.building import builds, working_targets
     from kembench.cli.failures import raise_for
     from kembench.runs.model import format_parameters
 
-    catalog = shipped_catalog(additions)
+    catalog = load_catalog(additions)
     variants = select(catalog, patterns) if patterns else select_default(catalog)
     if rsp:
-        if len(variants) != 1 or variants[0].kind.name != "kem":
+        if len(variants) != 1 or not variants[0].is_kem:
             raise click.UsageError("--rsp is for one KEM; name it with a pattern")
         for _ in read_responses(rsp):  # Bad input shows before anything is built.
             pass
-        answers = {**variants[0].answers, "rsp": str(rsp)}
+        answers = variants[0].answers.model_copy(update={"rsp": str(rsp)})
         variants = [replace(variants[0], answers=answers, answered=True)]
     working, failures = working_targets(catalog, targets)
     for build in builds(catalog, variants, working):

@@ -36,7 +36,7 @@ def leaks(
 
     Without a pattern it checks your own implementations, or else all that has quick keys.
     """
-    from kembench.catalog.load import shipped_catalog
+    from kembench.build.outside.catalog import load_catalog
     from kembench.catalog.selection import select, select_default
     from kembench.catalog.targets import choose_targets
     from kembench.checks.leaks.check import check_leaks
@@ -44,7 +44,7 @@ def leaks(
     from kembench.cli.failures import raise_for_leaks
     from kembench.errors import MachineError
 
-    catalog = shipped_catalog(additions)
+    catalog = load_catalog(additions)
     variants = (
         select(catalog, patterns)
         if patterns

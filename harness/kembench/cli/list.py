@@ -5,8 +5,6 @@ import json
 import click
 
 from kembench.catalog.additions import Additions
-from kembench.catalog.load import shipped_catalog
-from kembench.catalog.selection import select
 from kembench.cli import options
 
 
@@ -16,7 +14,10 @@ from kembench.cli import options
 @options.additions
 def list_variants(additions: Additions, patterns: tuple[str, ...], as_json: bool) -> None:
     """Show the variants, with their security labels and sizes in bytes."""
-    variants = select(shipped_catalog(additions), patterns)
+    from kembench.build.outside.catalog import load_catalog
+    from kembench.catalog.selection import select
+
+    variants = select(load_catalog(additions), patterns)
     if as_json:
         described = [
             {

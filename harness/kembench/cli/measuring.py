@@ -7,6 +7,7 @@ from itertools import count, groupby
 from pathlib import Path
 from typing import Any
 
+from kembench.base.names import VariantName
 from kembench.base.progress import notice, notice_skips
 from kembench.catalog.load import Catalog
 from kembench.cli.output import plain_table, print_table
@@ -93,7 +94,7 @@ def _cells(row: Row) -> tuple[str, ...]:
         ratio = f"{row.ratio:.4f}"
     if row.ratio_low is not None and row.ratio_high is not None:
         ratio += f" [{row.ratio_low:.4f}, {row.ratio_high:.4f}]"
-    baseline = (row.baseline or "").removeprefix(row.variant.partition("/")[0] + "/")
+    baseline = VariantName.parse(row.baseline or "").beside(VariantName.parse(row.variant))
     mark = "*" if row.note else " "
     return (
         name,

@@ -38,7 +38,7 @@ def reproduce(
     If it is a RUN/run.json, that run's plan is repeated and the two runs' ratios are compared.
     """
     from kembench.base.progress import notice
-    from kembench.catalog.load import shipped_catalog
+    from kembench.build.outside.catalog import load_catalog
     from kembench.cli.failures import raise_for, raise_for_leaks
     from kembench.cli.measuring import run_plan
     from kembench.cli.output import print_table
@@ -51,10 +51,10 @@ def reproduce(
 
     path = find_profile(config)
     if published := read_published(path, out):
-        catalog = shipped_catalog(additions)
+        catalog = load_catalog(additions)
         plan, views = plan_again(catalog, published.run), published.run.views
     else:
-        catalog = shipped_catalog(with_profile(additions, path))
+        catalog = load_catalog(with_profile(additions, path))
         plan, views = (
             plan_profile(catalog, path),
             read_views(path).model_dump(exclude_defaults=True),

@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 from kembench.base.progress import progress_bar
 from kembench.gate.regress import Gate
 from kembench.gate.sampling import GateSettings
-from kembench.gate.verdicts import Outcome
-from kembench.measure.cells import cell_of
+from kembench.gate.verdicts import GateVerdict
+from kembench.planning.cases import case_key
 
 MAX_FALSE_ALARMS = 0.01
 MAX_UNDECIDED = 0.05
@@ -47,8 +47,8 @@ def calibrate(
 ) -> Score:
     """`idle`, `busy`, or `planted`, which slows one measurement, another in each run."""
     measurements = [one for pairing in gate.pairings for one in pairing.shared]
-    cells = {
-        one.id: (one.target, cell_of(pairing.head.build.variants[one.variant].variant, one))
+    cases = {
+        one.id: (one.target, case_key(pairing.head.build.variants[one.variant].variant, one))
         for pairing in gate.pairings
         for one in pairing.shared
     }
@@ -65,12 +65,14 @@ def calibrate(
                 replace(settings, seed=settings.seed + run, planted=planted, quiet=True)
             )
             alarms = {
-                one.measurement.id for one in comparison.changes if one.outcome is Outcome.REGRESSED
+                one.measurement.id
+                for one in comparison.changes
+                if one.outcome is GateVerdict.REGRESSED
             }
             # A group's phases are timed in one case, so all of them are slowed.
-            slowed = {name for name, cell in cells.items() if planted and cell == cells[victim]}
+            slowed = {name for name, case in cases.items() if planted and case == cases[victim]}
             false_alarms += bool(alarms - slowed or comparison.failures)
-            undecided += bool(comparison.count(Outcome.UNDECIDED))
+            undecided += bool(comparison.count(GateVerdict.UNDECIDED))
             caught += victim in alarms
             ratios += [
                 one.ratio.value

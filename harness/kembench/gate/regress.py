@@ -9,10 +9,10 @@ from kembench.base.progress import notice, notice_skips
 from kembench.catalog.load import Catalog
 from kembench.catalog.selection import own_variants, select
 from kembench.errors import InputError
-from kembench.gate.sampling import Duel, GateSettings
+from kembench.gate.sampling import GateSettings, PairedSampling
 from kembench.gate.sides import Side
 from kembench.gate.verdicts import Comparison
-from kembench.measure.readiness import Ready, make_ready
+from kembench.measure.readiness import ReadyTarget, make_ready
 from kembench.planning.planner import Planner, Selection
 from kembench.runs.model import Measurement, Plan, Sampling
 
@@ -21,8 +21,8 @@ from kembench.runs.model import Measurement, Plan, Sampling
 class Pairing:
     """One target, with both sides ready."""
 
-    base: Ready
-    head: Ready
+    base: ReadyTarget
+    head: ReadyTarget
 
     @property
     def shared(self) -> list[Measurement]:
@@ -71,13 +71,15 @@ class Gate:
         comparison.note_membership(before, after)
         compared = sum(len(pairing.shared) for pairing in self.pairings)
         for pairing in self.pairings:
-            duel = Duel(pairing.base, pairing.head, settings, compared)
+            sampling = PairedSampling(pairing.base, pairing.head, settings, compared)
             if pairing.shared:
-                comparison.changes += duel.run(pairing.shared)
+                comparison.changes += sampling.run(pairing.shared)
             comparison.note_growth(pairing.base.facts, pairing.head.facts)
             comparison.failures += pairing.head.verification.failures
-            comparison.failures += [failure for failure, in_base in duel.failures if not in_base]
-            in_base = [failure for failure, in_base in duel.failures if in_base]
+            comparison.failures += [
+                failure for failure, in_base in sampling.failures if not in_base
+            ]
+            in_base = [failure for failure, in_base in sampling.failures if in_base]
             comparison.note_base_failures(pairing.base.verification.failures + in_base)
         if not (comparison.changes or comparison.exit_code):
             reasons = ["the two sides have no measurement in common", *comparison.remarks]

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from kembench.base.progress import progress_bar
-from kembench.gate.verdicts import FAMILY_ERROR, Change, Outcome, judge
+from kembench.gate.verdicts import FAMILY_ERROR, Change, GateVerdict, judge
 from kembench.measure.faults import VariantFault
 from kembench.measure.peers import Loopback
 from kembench.measure.process import Sampler
-from kembench.measure.readiness import Ready
+from kembench.measure.readiness import ReadyTarget
 from kembench.runs.model import Failure, Measurement
 from kembench.stats.estimators import MIN_PROCESSES_FOR_INTERVAL, Estimate
 from kembench.stats.pool import SamplePool
@@ -31,11 +31,11 @@ class GateSettings:
 
 
 @dataclass
-class Duel:
+class PairedSampling:
     """The two sides on one target."""
 
-    base: Ready
-    head: Ready
+    base: ReadyTarget
+    head: ReadyTarget
     settings: GateSettings
     compared: int
     """How many measurements the whole gate compares, over all targets."""
@@ -63,13 +63,13 @@ class Duel:
                     done += self._add_process(sampler, pool, done, _with_twins(wanted), allowance)
                     step()
             for one in self._standing(unclear):
-                ratio = pool.ratio([one.id], [_twin(one).id], confidence)
+                ratio = pool.ratio([one.id], [one.as_twin().id], confidence)
                 unit = pool.tallies[one.id].unit
                 changes[one.id] = Change(one, judge(ratio, settings.threshold), ratio, unit)
             unclear = [
                 one
                 for one in self._standing(unclear)
-                if changes[one.id].outcome is Outcome.UNDECIDED
+                if changes[one.id].outcome is GateVerdict.UNDECIDED
             ]
             if not self._affordable(unclear, pool):
                 break
@@ -129,10 +129,8 @@ def counted_change(
     return Change(one, judge(ratio, threshold), ratio, "emulated instructions")
 
 
-def _twin(one: Measurement) -> Measurement:
-    return Measurement(**one.model_dump() | {"twin": True, "baseline": None})
-
-
 def _with_twins(measurements: Sequence[Measurement]) -> list[Measurement]:
-    heads = [Measurement(**one.model_dump() | {"baseline": _twin(one).id}) for one in measurements]
-    return [*heads, *map(_twin, measurements)]
+    heads = [
+        Measurement(**one.model_dump() | {"baseline": one.as_twin().id}) for one in measurements
+    ]
+    return [*heads, *(one.as_twin() for one in measurements)]

@@ -8,8 +8,11 @@ from tempfile import TemporaryDirectory
 
 from kembench.base.locations import data_root
 from kembench.base.programs import run_program
+from kembench.build.outside.catalog import load_catalog
 from kembench.catalog.additions import Additions
+from kembench.catalog.earlier import read_earlier_entries
 from kembench.catalog.load import Catalog
+from kembench.catalog.reading import read_entries
 from kembench.errors import InputError, MachineError
 
 OWN_FOLDERS = ("impls", "catalog")
@@ -28,11 +31,8 @@ def two_sides(reference: str | None, additions: Additions) -> Iterator[tuple[Sid
     if reference is None:
         if not additions.sources:
             raise InputError("name the commit to compare with: --base REF")
-        pinned = Catalog(data_root(), additions.without_sources())
-        yield (
-            Side("the pinned sources", pinned),
-            Side("your sources", Catalog(data_root(), additions)),
-        )
+        pinned = load_catalog(additions.without_sources())
+        yield Side("the pinned sources", pinned), Side("your sources", load_catalog(additions))
         return
     top = Path(
         _git(Path.cwd(), "this folder is not in a git repository", "rev-parse", "--show-toplevel")
@@ -58,8 +58,11 @@ def two_sides(reference: str | None, additions: Additions) -> Iterator[tuple[Sid
         earlier = additions.moved(
             lambda folder: tree / tracked[folder] if folder in tracked else None
         )
-        base = _read_catalog(tree if is_kembench else data_root(), earlier, reference)
-        head = _read_catalog(top if is_kembench else data_root(), additions, "the working tree")
+        entries = read_entries(top if is_kembench else data_root())
+        head = load_catalog(additions, entries)
+        base = load_catalog(
+            earlier, read_earlier_entries(tree, entries) if is_kembench else entries
+        )
         label = commit[:12]
         if pinned_names := sorted(additions.sources.keys() - earlier.sources.keys()):
             label += f" with the pinned {' and '.join(pinned_names)}"
@@ -95,10 +98,3 @@ def _export(top: Path, commit: str, names: list[str], tree: Path) -> None:
             ["checkout-index", "--all", "--force", f"--prefix={tree / name}/"],
         ):
             run_program([*git, *step], doing="exporting the base commit", cwd=top)
-
-
-def _read_catalog(root: Path, additions: Additions, label: str) -> Catalog:
-    try:
-        return Catalog(root, additions)
-    except (KeyError, TypeError, ValueError) as error:
-        raise InputError(f"cannot read the catalog of {label}: {error!r}") from error

@@ -11,7 +11,7 @@ import numpy as np
 
 from kembench.errors import InputError
 from kembench.gate.sampling import counted_change
-from kembench.gate.verdicts import FAMILY_ERROR, Change, Comparison, Outcome, judge
+from kembench.gate.verdicts import FAMILY_ERROR, Change, Comparison, GateVerdict, judge
 from kembench.runs.model import Environment, Measurement
 from kembench.stats.estimators import MIN_PROCESSES_FOR_INTERVAL, Estimate
 from kembench.stats.summary import Results
@@ -34,7 +34,7 @@ def compare_runs(
         raise InputError("the two runs have no measurement in common")
     pair = _Pair(base, head, shared, threshold)
     comparison.changes = [pair.change(one) for one in shared]
-    if comparison.count(Outcome.NOT_COMPARABLE) == len(shared) and not comparison.failures:
+    if comparison.count(GateVerdict.NOT_COMPARABLE) == len(shared) and not comparison.failures:
         raise InputError(
             "\n".join(dict.fromkeys(f"not comparable: {one.basis}" for one in comparison.changes))
         )
@@ -60,7 +60,7 @@ class _Pair:
         units = [run.pool.tallies[one.id].unit for run in self._runs]
         if units[0] == units[1] == "instructions":
             if difference := self.difference(one, ("compiler", "flags", "emulator")):
-                return Change(one, Outcome.NOT_COMPARABLE, None, difference)
+                return Change(one, GateVerdict.NOT_COMPARABLE, None, difference)
             inputs = {
                 (run.run.plan.sampling.seed, run.pool.tallies[one.id].samples) for run in self._runs
             }
@@ -68,15 +68,15 @@ class _Pair:
                 return counted_change(one, base.pool, head.pool, self._threshold)
             return self._judged(one, [], "emulated instructions")
         if difference := self.difference(one, ("cpu", "compiler", "flags", "emulated", "server")):
-            return Change(one, Outcome.NOT_COMPARABLE, None, difference)
+            return Change(one, GateVerdict.NOT_COMPARABLE, None, difference)
         for below in self._yardsticks(one):
             if all(run.ratio([one], [below]) for run in self._runs):
                 caveat = "" if self._is_unchanged(below) else ", which changed too"
                 return self._judged(one, [below.id], f"its ratio to {below.label}{caveat}")
         if difference := self.difference(one, ("counter", "machine")):
-            return Change(one, Outcome.NOT_COMPARABLE, None, difference)
+            return Change(one, GateVerdict.NOT_COMPARABLE, None, difference)
         if self._is_unchanged(one):
-            return Change(one, Outcome.PASSED, None, "the same binaries")
+            return Change(one, GateVerdict.PASSED, None, "the same binaries")
         return self._judged(one, [], f"{units[1]}, with the machine's drift")
 
     def _yardsticks(self, one: Measurement) -> Iterator[Measurement]:

@@ -3,24 +3,29 @@
 from collections.abc import Iterable, Sequence
 
 from kembench.base.markdown import escape_markdown
-from kembench.gate.verdicts import Change, Comparison, Growth, Outcome
+from kembench.gate.verdicts import Change, Comparison, GateVerdict, Growth
 from kembench.runs.model import format_parameters
 
 MAX_ROWS = 150
 """In each table. GitHub cuts a comment off at 65,536 characters."""
 
 HEADLINES = {0: "passed", 1: "failed", 3: "could not be completed", 4: "undecided"}
-ALWAYS_SHOWN = (Outcome.REGRESSED, Outcome.UNDECIDED, Outcome.NOT_COMPARABLE, Outcome.IMPROVED)
+ALWAYS_SHOWN = (
+    GateVerdict.REGRESSED,
+    GateVerdict.UNDECIDED,
+    GateVerdict.NOT_COMPARABLE,
+    GateVerdict.IMPROVED,
+)
 
 
 def comparison_markdown(comparison: Comparison) -> str:
     counts = ", ".join(
-        f"{count} {one.value}" for one in Outcome if (count := comparison.count(one))
+        f"{count} {one.value}" for one in GateVerdict if (count := comparison.count(one))
     )
-    changes = sorted(comparison.changes, key=lambda change: list(Outcome).index(change.outcome))
+    changes = sorted(comparison.changes, key=lambda change: list(GateVerdict).index(change.outcome))
     failures = (f"{one.variant} on {one.target}: {one.message}" for one in comparison.failures)
     headline = HEADLINES[comparison.exit_code]
-    partial = comparison.count(Outcome.NOT_COMPARABLE) or comparison.skipped
+    partial = comparison.count(GateVerdict.NOT_COMPARABLE) or comparison.skipped
     if partial and not comparison.exit_code:
         headline += " where comparable"
     parts = [
@@ -81,7 +86,7 @@ def _change_cells(change: Change) -> list[str]:
             )
     verdict = (
         f"**{change.outcome.value}**"
-        if change.outcome is Outcome.REGRESSED
+        if change.outcome is GateVerdict.REGRESSED
         else change.outcome.value
     )
     one = change.measurement

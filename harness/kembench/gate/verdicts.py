@@ -4,17 +4,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
 
-from kembench.runs.model import Fact, Failure, Measurement
+from kembench.base.metrics import metric_named
+from kembench.runs.model import Fact, Failure, Measurement, Stage
 from kembench.stats.estimators import Estimate
 
 FAMILY_ERROR = 0.05
 """The chance that any interval of a whole comparison misses its true ratio."""
 
-GROWTH_METRICS = ("stack", "code")
 UNDECIDED_EXIT_CODE = 4
 
 
-class Outcome(Enum):
+class GateVerdict(Enum):
     """In the order in which they are listed."""
 
     REGRESSED = "regressed"
@@ -24,21 +24,21 @@ class Outcome(Enum):
     PASSED = "passed"
 
 
-def judge(ratio: Estimate | None, threshold: float) -> Outcome:
+def judge(ratio: Estimate | None, threshold: float) -> GateVerdict:
     """Of head over base. It has regressed only if the whole interval lies above the threshold."""
     if ratio is None or ratio.low is None or ratio.high is None:
-        return Outcome.UNDECIDED
+        return GateVerdict.UNDECIDED
     if ratio.low > 1 + threshold:
-        return Outcome.REGRESSED
+        return GateVerdict.REGRESSED
     if ratio.high > 1 + threshold:
-        return Outcome.UNDECIDED
-    return Outcome.IMPROVED if ratio.high < 1 - threshold else Outcome.PASSED
+        return GateVerdict.UNDECIDED
+    return GateVerdict.IMPROVED if ratio.high < 1 - threshold else GateVerdict.PASSED
 
 
 @dataclass(frozen=True)
 class Change:
     measurement: Measurement
-    outcome: Outcome
+    outcome: GateVerdict
     ratio: Estimate | None
     basis: str
     """What was compared, such as `ticks`, or why nothing could be."""
@@ -65,17 +65,17 @@ class Comparison:
     skipped: list[str] = field(default_factory=list)
     """What a side's own checkout of an upstream cannot build, with the reason."""
 
-    def count(self, outcome: Outcome) -> int:
+    def count(self, outcome: GateVerdict) -> int:
         return sum(change.outcome is outcome for change in self.changes)
 
     @property
     def exit_code(self) -> int:
-        wrong = any(failure.stage == "check" for failure in self.failures)
-        if wrong or self.lost or self.count(Outcome.REGRESSED):
+        wrong = any(failure.stage is Stage.CHECK for failure in self.failures)
+        if wrong or self.lost or self.count(GateVerdict.REGRESSED):
             return 1
         if self.failures:
             return 3
-        return UNDECIDED_EXIT_CODE if self.count(Outcome.UNDECIDED) else 0
+        return UNDECIDED_EXIT_CODE if self.count(GateVerdict.UNDECIDED) else 0
 
     def note_membership(self, base: Iterable[Measurement], head: Iterable[Measurement]) -> None:
         """Record what only one side has: a whole variant, or else single measurements."""
@@ -92,7 +92,7 @@ class Comparison:
             )
 
     def note_growth(self, base: Iterable[Fact], head: Iterable[Fact]) -> None:
-        before = {fact.key: fact.value for fact in base if fact.metric in GROWTH_METRICS}
+        before = {fact.key: fact.value for fact in base if metric_named(fact.metric).gated}
         self.growth += [
             Growth(fact, before[fact.key])
             for fact in head

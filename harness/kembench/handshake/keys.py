@@ -9,6 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from kembench.base.documents import describe_problems, read_text
+from kembench.base.names import VariantName
 from kembench.catalog.load import Catalog
 from kembench.catalog.model import Variant
 from kembench.errors import InputError
@@ -94,7 +95,7 @@ class Keyring:
 
     def settings(self, variant: Variant) -> dict[str, bytes]:
         """The keys that the variant's driver takes."""
-        primitive, *_, protocol = variant.name.split("/")
+        primitive, protocol = variant.primitive, VariantName.parse(variant.name).protocol
         settings = {}
         for side in SIDES_WITH_KEYS[protocol]:
             mine = side == self.side

@@ -19,7 +19,7 @@ def plan_round_trips(
     sampling: Sampling,
 ) -> Plan:
     """Each selected ke, uake or ake variant, and its FO baseline."""
-    names = [one.name for one in select(catalog, patterns) if HANDSHAKE in one.kind.operations]
+    names = [one.name for one in select(catalog, patterns) if one.kind.is_round_trip]
     if not names:
         raise InputError("select a ke, uake or ake variant, such as ml-kem-768/etm-poly1305/ke")
     (chosen,) = choose_targets(catalog, [target] if target else [])

@@ -11,7 +11,7 @@ from kembench.build.variants import Build
 from kembench.errors import InputError, KembenchError, MachineError
 from kembench.handshake.hello import Channel, Hello, Welcome, printable, receive_line, send_line
 from kembench.handshake.keys import Keyring
-from kembench.measure.cells import open_case, open_for_timing
+from kembench.measure.cases import open_for_timing
 from kembench.measure.counters import settle
 from kembench.measure.peers import HANDSHAKE, link_up
 from kembench.runs.model import Environment, Measurement, format_parameters
@@ -100,4 +100,4 @@ class Server:
     def _open(self, worker: Worker, measurement: Measurement) -> int:
         built = self.build.variants[measurement.variant]
         opened = open_for_timing(worker, built, measurement, self.keyring.settings(built.variant))
-        return open_case(opened, HANDSHAKE, secrets.randbits(64))[0]
+        return opened.open_case(HANDSHAKE, secrets.randbits(64))[0]

@@ -8,7 +8,7 @@ from kembench.base.cores import kind_of, preferred_core
 from kembench.build.variants import Build
 from kembench.errors import MachineError
 from kembench.runs.model import Unit
-from kembench.worker.process import WorkerFault
+from kembench.worker.process import GarbledOutput
 from kembench.worker.session import Answer, Refusal, Worker
 
 EMULATED = "emulated"
@@ -31,7 +31,7 @@ def counter_in(answer: Answer, cpu: int = 0) -> Counter:
     try:
         return Counter(found["counter"], found["unit"], found["grain"], found["cpu"])
     except KeyError as error:
-        raise WorkerFault(f"the worker printed nonsense: its answer has no {error}") from error
+        raise GarbledOutput(f"the worker printed nonsense: its answer has no {error}") from error
 
 
 def settle(worker: Worker, counter: str, cpu: int | None = None) -> Counter:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from kembench.base.metrics import BYTES, CODE, STACK, metric_named
 from kembench.build.variants import Build
-from kembench.measure.cells import open_case, open_for_timing
+from kembench.measure.cases import open_for_timing
 from kembench.measure.faults import VariantFault, blamed_on
 from kembench.measure.footprint import StackGauge, code_bytes
 from kembench.runs.model import Fact, Failure, Measurement
@@ -32,18 +33,20 @@ def gather_facts(
         size = code_bytes(build.variants[name])
         subject = {"variant": name, "target": build.target.name, "operation": WHOLE_VARIANT}
         facts.append(
-            Fact.model_validate(subject | {"metric": "code", "unit": "bytes", "value": size})
+            Fact.model_validate(subject | {"metric": CODE.name, "unit": CODE.unit, "value": size})
         )
     return facts, failures
 
 
 def _facts_of(build: Build, worker: Worker, gauge: StackGauge, one: Measurement) -> Iterator[Fact]:
     opened = open_for_timing(worker, build.variants[one.variant], one)
-    stated = {**opened.facts, f"{one.operation}.stack": gauge.peak(one)}
-    if one.operation == "decaps" and "part-masks" in opened.variant.parts:
-        stated |= open_case(opened, one.operation, seed=0)[1].facts
+    stated = {**opened.facts, f"{one.operation}.{STACK.name}": gauge.peak(one)}
+    if one.operation == "decaps" and "part-masks" in opened.variant.components:
+        stated |= opened.open_case(one.operation, seed=0)[1].facts
     for name, value in stated.items():
         operation, _, metric = name.partition(".")
         if operation == one.operation:
             subject = one.model_dump(exclude={"twin", "baseline"})
-            yield Fact(**subject, metric=metric, unit="bytes", value=value)
+            yield Fact(
+                **subject, metric=metric, unit=metric_named(metric).unit or BYTES, value=value
+            )

@@ -1,4 +1,4 @@
-"""Lays a worker's failure at the door of one variant."""
+"""Says which variant a worker's failure is due to."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from kembench.errors import KembenchError, MachineError
 from kembench.runs.model import Failure, Measurement, Stage
 from kembench.worker.process import WorkerFault
-from kembench.worker.session import Refusal
+from kembench.worker.session import BrokenCounter, Refusal, WrongAnswer
 
 
 class VariantFault(KembenchError):
@@ -22,10 +22,12 @@ class VariantFault(KembenchError):
 def blamed_on(measurement: Measurement) -> Iterator[None]:
     try:
         yield
+    except BrokenCounter as error:
+        raise MachineError(str(error)) from error
     except (WorkerFault, Refusal) as error:
-        if str(error).startswith("the counter"):
-            raise MachineError(str(error)) from error
-        stage: Stage = "check" if str(error).startswith("wrong answer") else "worker"
+        stage = Stage.CHECK if isinstance(error, WrongAnswer) else Stage.WORKER
         message = f"during {measurement.operation}, {error}"
-        failure = Failure.of(measurement.variant, measurement.target, stage, message)
+        failure = Failure.of(
+            measurement.variant, measurement.target, stage, message, measurement.operation
+        )
         raise VariantFault(failure, measurement.twin) from error

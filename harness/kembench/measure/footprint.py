@@ -6,10 +6,9 @@ from pathlib import Path
 
 from kembench.base.programs import run_program
 from kembench.build.variants import Build, BuiltVariant
-from kembench.measure.cells import open_case, open_for_timing
-from kembench.measure.peers import HANDSHAKE, HANDSHAKE_STEPS
+from kembench.measure.cases import open_for_timing
 from kembench.runs.model import Measurement
-from kembench.worker.process import WorkerFault
+from kembench.worker.process import GarbledOutput
 from kembench.worker.session import Worker, first_guess
 
 SHALLOW_BYTES = 1 << 20
@@ -41,16 +40,13 @@ class StackGauge:
     def peak(self, measurement: Measurement) -> int:
         built = self._build.variants[measurement.variant]
         phases = built.variant.phases_of(measurement.operation)
-        parameters = built.variant.as_checked(measurement.parameters)
-        if "parties" in parameters:
-            parameters["parties"] = 2
+        parameters = built.variant.at_smallest(built.variant.as_checked(measurement.parameters))
         if phases:
-            peaks = self._run(built, measurement, parameters, "total")
+            peaks = self._run(built, measurement, parameters, phases[-1])
             return dict(zip(phases, peaks, strict=True)).get(measurement.operation, max(peaks))
-        steps = HANDSHAKE_STEPS if measurement.operation == HANDSHAKE else ()
         return max(
             self._run(built, measurement, parameters, operation)[0]
-            for operation in steps or [measurement.operation]
+            for operation in built.variant.kind.local_steps or [measurement.operation]
         )
 
     def _run(
@@ -61,7 +57,7 @@ class StackGauge:
             opened = open_for_timing(
                 self._worker, built, like.model_copy(update={"parameters": parameters})
             )
-            slot, _ = open_case(opened, operation, self._seed)
+            slot, _ = opened.open_case(operation, self._seed)
             variant = built.variant
             unknown = self._build.catalog.implementation_of(variant)
             deep = (variant.slow_keygen or unknown) and not self._build.target.bare_metal
@@ -75,6 +71,6 @@ class StackGauge:
                 self._worker.send("stack", fields)
                 peaks = self._worker.answer(None, first_guess(variant, like.operation)).costs
             if len(peaks) != (len(variant.phases_of(operation)) or 1):
-                raise WorkerFault("the worker printed nonsense in place of a stack size")
+                raise GarbledOutput("the worker printed nonsense in place of a stack size")
             self._peaks[key] = peaks
         return self._peaks[key]

@@ -8,14 +8,13 @@ from typing import Protocol
 
 from kembench.build.variants import Build
 from kembench.errors import MachineError
-from kembench.measure.cells import open_case, open_for_timing
+from kembench.measure.cases import open_for_timing
 from kembench.measure.counters import settle
 from kembench.measure.faults import blamed_on
 from kembench.runs.model import Environment, Measurement
 from kembench.worker.session import Worker
 
 HANDSHAKE = "handshake"
-HANDSHAKE_STEPS = ("init", "respond", "finish")
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ class Loopback:
             for one in measurements:
                 with blamed_on(one):
                     opened = open_for_timing(server, build.copy_of(one.variant, one.twin), one)
-                    settings[one.id] = {"channel": open_case(opened, HANDSHAKE, seed)[0]}
+                    settings[one.id] = {"channel": opened.open_case(HANDSHAKE, seed)[0]}
             link_up(server, served, 0)
             served.close()  # If the server dies, the client must see the connection end.
             server.send("serve", {})

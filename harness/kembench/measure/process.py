@@ -7,13 +7,14 @@ from dataclasses import replace
 
 from kembench.build.variants import Build
 from kembench.errors import KembenchError, MachineError
-from kembench.measure.cells import Cell, instance_of, make_cells, open_case, open_for_timing
+from kembench.measure.cases import TimedCase, make_cases, open_for_timing
 from kembench.measure.counters import Counter, counter_in, settle
 from kembench.measure.faults import VariantFault, blamed_on
-from kembench.measure.peers import HANDSHAKE, Connection, Peer, link_up
-from kembench.measure.schedule import Allowance, Pace, choose_pace, derive_seed, schedule
+from kembench.measure.peers import Connection, Peer, link_up
+from kembench.measure.schedule import Allowance, BatchShape, choose_shape, derive_seed, schedule
+from kembench.planning.cases import instance_key
 from kembench.runs.model import Measurement, ProcessSamples
-from kembench.worker.process import WorkerFault
+from kembench.worker.process import GarbledOutput
 from kembench.worker.session import Opened, Worker, first_guess
 
 KEPT_PROBE_SECONDS = 0.25
@@ -42,7 +43,7 @@ class Sampler:
         self._counter = counter
         self._seed = seed
         self._peer = peer
-        self._paces: dict[str, Pace] = {}
+        self._shapes: dict[str, BatchShape] = {}
 
     def run_process(
         self, number: int, measurements: Sequence[Measurement], allowance: Allowance
@@ -50,7 +51,7 @@ class Sampler:
         try:
             return self._sample(number, measurements, allowance)
         except VariantFault as fault:
-            if "printed nonsense" in fault.failure.message:
+            if isinstance(fault.__cause__, GarbledOutput):
                 # Stray output overtakes the answers that the worker holds back, so it can land
                 # in another variant's turn. Alone, only the culprit fails.
                 for variant in dict.fromkeys(one.variant for one in measurements):
@@ -62,41 +63,43 @@ class Sampler:
         self, number: int, measurements: Sequence[Measurement], allowance: Allowance
     ) -> ProcessSamples:
         seed = derive_seed(self._seed, number)
-        cells = make_cells(self._build, measurements, self._counter)
+        cases = make_cases(self._build, measurements, self._counter)
         # Opened in a random order, so that nothing keeps its place in memory between processes.
-        random.Random(seed).shuffle(cells)
+        random.Random(seed).shuffle(cases)
         with ExitStack() as running:
             worker, connection = self._start(running, measurements, seed)
-            self._open(worker, cells, connection, seed)
-            for cell in cells:
+            self._open(worker, cases, connection, seed)
+            for case in cases:
                 if self._counter.is_exact:
-                    self._remember(cell, _counting_pace(cell))
-                elif cell.first.id not in self._paces:
-                    self._remember(cell, self._probe(worker, cell, seed))
-            waiting = {cell.first.id: cell for cell in cells if not cell.rounds}
-            for cell in waiting.values():
-                cell.pace = self._pace_of(cell.first)
-            paces = {name: cell.pace for name, cell in waiting.items()}
+                    self._remember(case, _counting_shape(case))
+                elif case.first.id not in self._shapes:
+                    self._remember(case, self._probe(worker, case, seed))
+            waiting = {case.first.id: case for case in cases if not case.rounds}
+            for case in waiting.values():
+                case.shape = self._shape_of(case.first)
+            shapes = {name: case.shape for name, case in waiting.items()}
             order = [
                 (turn, waiting[name])
-                for turn, name in schedule(paces, allowance, seed, self._max_samples)
+                for turn, name in schedule(shapes, allowance, seed, self._max_samples)
             ]
             seeds = {turn: derive_seed(seed, turn) for turn in {turn for turn, _ in order}}
-            for turn, cell in order:
-                _send_batch(worker, cell, cell.pace, seeds[turn])
-            for turn, cell in order:
-                _record(cell, turn, _read_batch(worker, cell, cell.pace))
-        for cell in cells:
-            call_seconds = cell.seconds / len(cell.rounds) / cell.pace.calls
-            self._remember(cell, replace(self._paces[cell.first.id], call_seconds=call_seconds))
-        series = {one.id: cell.series(one) for cell in cells for one in cell.measurements}
+            for turn, case in order:
+                _send_batch(worker, case, case.shape, seeds[turn])
+            for turn, case in order:
+                _record(case, turn, _read_batch(worker, case, case.shape))
+        for case in cases:
+            call_seconds = case.seconds / len(case.rounds) / case.shape.calls
+            self._remember(case, replace(self._shapes[case.first.id], call_seconds=call_seconds))
+        series = {one.id: case.series(one) for case in cases for one in case.measurements}
         return ProcessSamples(target=self._build.target.name, process=number, series=series)
 
     def _start(
         self, running: ExitStack, measurements: Sequence[Measurement], seed: int
     ) -> tuple[Worker, Connection | None]:
         connection, cpu = None, self._counter.cpu
-        if remote := [one for one in measurements if one.operation == HANDSHAKE]:
+        variants = self._build.variants
+        remote = [one for one in measurements if variants[one.variant].variant.kind.is_round_trip]
+        if remote:
             connection = running.enter_context(self._peer.connect(self._build, remote, seed, cpu))
         worker = running.enter_context(Worker(self._build, connection.link if connection else None))
         settle(worker, self._counter.name, cpu)
@@ -105,85 +108,85 @@ class Sampler:
         return worker, connection
 
     def _open(
-        self, worker: Worker, cells: Sequence[Cell], connection: Connection | None, seed: int
+        self, worker: Worker, cases: Sequence[TimedCase], connection: Connection | None, seed: int
     ) -> None:
         variants: dict[object, Opened] = {}
-        for cell in cells:
-            cell.slowdown = max(self._planted.get(one.id, 0) for one in cell.measurements)
-            first, key = cell.first, instance_of(cell.first)
+        for case in cases:
+            case.slowdown = max(self._planted.get(one.id, 0) for one in case.measurements)
+            first, key = case.first, instance_key(case.first)
             with blamed_on(first):
                 if key not in variants:
                     extra = connection.settings.get(first.id) if connection else None
-                    variants[key] = open_for_timing(worker, cell.built, first, extra)
-                cell.slot, answer = open_case(variants[key], first.operation, seed)
+                    variants[key] = open_for_timing(worker, case.built, first, extra)
+                case.slot, answer = variants[key].open_case(first.operation, seed)
                 if "counter" in answer.texts:
-                    cell.counter = counter_in(answer, self._counter.cpu)
+                    case.counter = counter_in(answer, self._counter.cpu)
 
-    def _remember(self, cell: Cell, pace: Pace) -> None:
-        self._paces.update((one.id, pace) for one in cell.measurements)
+    def _remember(self, case: TimedCase, shape: BatchShape) -> None:
+        self._shapes.update((one.id, shape) for one in case.measurements)
 
-    def _probe(self, worker: Worker, cell: Cell, seed: int) -> Pace:
+    def _probe(self, worker: Worker, case: TimedCase, seed: int) -> BatchShape:
         """Time a first call. A slow one is too dear to throw away, and counts as round 0."""
 
-        def trial(pace: Pace) -> Batch:
-            _send_batch(worker, cell, pace, derive_seed(seed, 0))
-            return _read_batch(worker, cell, pace)
+        def trial(shape: BatchShape) -> Batch:
+            _send_batch(worker, case, shape, derive_seed(seed, 0))
+            return _read_batch(worker, case, shape)
 
-        seconds, costs = trial(Pace(first_guess(cell.built.variant, cell.first.operation)))
+        seconds, costs = trial(BatchShape(first_guess(case.built.variant, case.first.operation)))
         if seconds >= KEPT_PROBE_SECONDS:
-            cell.pace = Pace(seconds)
-            _record(cell, 0, (seconds, costs))
-            return cell.pace
+            case.shape = BatchShape(seconds)
+            _record(case, 0, (seconds, costs))
+            return case.shape
         if seconds >= KEPT_PROBE_SECONDS / 100:  # It may have been cold, or interrupted.
-            seconds, costs = min((seconds, costs), trial(Pace(seconds)))
+            seconds, costs = min((seconds, costs), trial(BatchShape(seconds)))
         if seconds < KEPT_PROBE_SECONDS / 100:
-            seconds, costs = min(trial(Pace(0, samples=4)) for _ in range(2))
+            seconds, costs = min(trial(BatchShape(0, samples=4)) for _ in range(2))
             seconds /= 4
-        width = cell.costs_per_sample
+        width = case.costs_per_sample
         cheapest = min(sum(costs[at : at + width]) for at in range(0, len(costs), width))
-        return choose_pace(seconds, cheapest, cell.counter.grain)
+        return choose_shape(seconds, cheapest, case.counter.grain)
 
-    def _pace_of(self, measurement: Measurement) -> Pace:
+    def _shape_of(self, measurement: Measurement) -> BatchShape:
         """Near equals are batched alike, so that the batching cannot tell them apart."""
-        own = self._paces[measurement.id]
+        own = self._shapes[measurement.id]
         if self._counter.is_exact:
             return own
-        other = self._paces.get(measurement.baseline or "", own)
+        other = self._shapes.get(measurement.baseline or "", own)
         similar = 1 / SIMILAR_COST < own.call_seconds / other.call_seconds < SIMILAR_COST
-        return other if similar or (measurement.baseline or "").endswith("|twin") else own
+        return other if similar or measurement.baseline == measurement.as_twin().id else own
 
 
-def _counting_pace(cell: Cell) -> Pace:
+def _counting_shape(case: TimedCase) -> BatchShape:
     """One batch, fixed in advance: counts repeat only if no clock decides what is sampled."""
-    variant = cell.built.variant
-    if variant.kind.phases or variant.is_slow(cell.first.operation):
-        return Pace(first_guess(variant, cell.first.operation) or 1e-3)
-    return Pace(1e-3, warm_ups=1, samples=COUNTED_SAMPLES)
+    variant = case.built.variant
+    if variant.kind.phases or variant.is_slow(case.first.operation):
+        return BatchShape(first_guess(variant, case.first.operation) or 1e-3)
+    return BatchShape(1e-3, warm_ups=1, samples=COUNTED_SAMPLES)
 
 
-def _send_batch(worker: Worker, cell: Cell, pace: Pace, seed: int) -> None:
+def _send_batch(worker: Worker, case: TimedCase, shape: BatchShape, seed: int) -> None:
     """This and the two below run for every batch, so their time counts against the sampling's."""
-    sizes = f"warm={pace.warm_ups} samples={pace.samples} repeats={pace.repeats}"
-    planted = f" slowdown={round(cell.slowdown * 2**16)}" if cell.slowdown else ""
-    worker.send_line(f"batch case={cell.slot} seed={seed} {sizes}{planted}")
+    sizes = f"warm={shape.warm_ups} samples={shape.samples} repeats={shape.repeats}"
+    planted = f" slowdown={round(case.slowdown * 2**16)}" if case.slowdown else ""
+    worker.send_line(f"batch case={case.slot} seed={seed} {sizes}{planted}")
 
 
-def _read_batch(worker: Worker, cell: Cell, pace: Pace) -> Batch:
+def _read_batch(worker: Worker, case: TimedCase, shape: BatchShape) -> Batch:
     try:
-        costs = worker.answer(expected_seconds=pace.batch_seconds).costs
-        expected = 1 + pace.samples * cell.costs_per_sample
+        costs = worker.answer(expected_seconds=shape.batch_seconds).costs
+        expected = 1 + shape.samples * case.costs_per_sample
         if len(costs) != expected or min(costs) < 0 or max(costs) >= 2**61:
-            raise WorkerFault("the worker printed nonsense in place of its samples")
+            raise GarbledOutput("the worker printed nonsense in place of its samples")
     except KembenchError:
-        with blamed_on(cell.first):
+        with blamed_on(case.first):
             raise
     return max(costs[0], 1) / 1e9, costs[1:]
 
 
-def _record(cell: Cell, turn: int, batch: Batch) -> None:
+def _record(case: TimedCase, turn: int, batch: Batch) -> None:
     seconds, costs = batch
     if min(costs) <= 0:
-        raise MachineError(f"the counter {cell.counter.name} is stuck: a call cost nothing")
-    cell.rounds.append(turn)
-    cell.costs += costs
-    cell.seconds += seconds
+        raise MachineError(f"the counter {case.counter.name} is stuck: a call cost nothing")
+    case.rounds.append(turn)
+    case.costs += costs
+    case.seconds += seconds

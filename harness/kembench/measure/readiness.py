@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from kembench.build.variants import Build, build_variants
 from kembench.catalog.load import Catalog
 from kembench.catalog.targets import require_target
-from kembench.checks.answers.subject import Depth
+from kembench.checks.answers.under_test import Depth
 from kembench.checks.answers.variants import Verification, verify
 from kembench.measure.counters import Counter, choose_counter
 from kembench.measure.facts import gather_facts
@@ -15,7 +15,7 @@ from kembench.runs.model import Environment, Fact, Measurement, Plan
 
 
 @dataclass(frozen=True)
-class Ready:
+class ReadyTarget:
     build: Build
     measurements: list[Measurement]
     verification: Verification
@@ -24,7 +24,9 @@ class Ready:
     facts: list[Fact]
 
 
-def make_ready(catalog: Catalog, plan: Plan, target: str, earlier: Sequence[Ready] = ()) -> Ready:
+def make_ready(
+    catalog: Catalog, plan: Plan, target: str, earlier: Sequence[ReadyTarget] = ()
+) -> ReadyTarget:
     """`earlier` holds the targets of the same run that are ready already."""
     measurements = [one for one in plan.measurements if one.target == target]
     wanted: dict[str, list[dict[str, int]]] = {}
@@ -43,4 +45,4 @@ def make_ready(catalog: Catalog, plan: Plan, target: str, earlier: Sequence[Read
     passed = [one for one in measurements if one.variant not in failed]
     facts, faults = gather_facts(build, passed, plan.sampling.seed)
     verification.failures += faults
-    return Ready(build, measurements, verification, counter, environment, facts)
+    return ReadyTarget(build, measurements, verification, counter, environment, facts)

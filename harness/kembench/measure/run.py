@@ -14,10 +14,18 @@ from kembench.measure.faults import VariantFault
 from kembench.measure.peers import Loopback, Peer
 from kembench.measure.process import Sampler
 from kembench.measure.provenance import describe_sources, first_difference
-from kembench.measure.readiness import Ready, make_ready
+from kembench.measure.readiness import ReadyTarget, make_ready
 from kembench.measure.stopping import CountingRule, StoppingRule
 from kembench.runs.folder import RunFolder
-from kembench.runs.model import Environment, Fact, Failure, Measurement, Plan, Run, VariantRecord
+from kembench.runs.model import (
+    Environment,
+    Fact,
+    Failure,
+    Measurement,
+    Plan,
+    Run,
+    Stage,
+)
 from kembench.stats.pool import SamplePool
 from kembench.stats.summary import Results
 from kembench.worker.process import WorkerFault
@@ -57,9 +65,9 @@ def measure(
         return recorder.summarize()
 
 
-def _make_all_ready(catalog: Catalog, plan: Plan) -> tuple[list[Ready], list[Failure]]:
+def _make_all_ready(catalog: Catalog, plan: Plan) -> tuple[list[ReadyTarget], list[Failure]]:
     """A target that fails as a whole fails each of its variants, and the others go on."""
-    ready: list[Ready] = []
+    ready: list[ReadyTarget] = []
     errors: dict[str, MachineError] = {}
     for target in dict.fromkeys(one.target for one in plan.measurements):
         try:
@@ -69,29 +77,20 @@ def _make_all_ready(catalog: Catalog, plan: Plan) -> tuple[list[Ready], list[Fai
     if not ready:
         raise next(iter(errors.values()))
     failures = (
-        Failure.of(one.variant, one.target, "build", str(errors[one.target]))
+        Failure.of(one.variant, one.target, Stage.BUILD, str(errors[one.target]))
         for one in plan.measurements
         if one.target in errors
     )
     return ready, list(dict.fromkeys(failures))
 
 
-def _describe_run(catalog: Catalog, plan: Plan, ready: list[Ready], peer: Peer) -> Run:
+def _describe_run(catalog: Catalog, plan: Plan, ready: list[ReadyTarget], peer: Peer) -> Run:
     variants = (catalog.variants[measurement.variant] for measurement in plan.measurements)
     return Run(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         plan=plan,
         provenance=describe_sources(catalog),
-        variants={
-            one.name: VariantRecord(
-                kind=one.kind.name,
-                security=one.security,
-                sizes=dict(one.sizes),
-                answered=one.answered,
-                prepares="prepare" in one.parts,
-            )
-            for one in variants
-        },
+        variants={one.name: one.record() for one in variants},
         environments=[target.environment for target in ready],
         checks=[check for target in ready for check in target.verification.checks],
         failures=[failure for target in ready for failure in target.verification.failures],
@@ -111,8 +110,8 @@ def _still_wrong(stored: Run, run: Run) -> list[Failure]:
     return [
         one
         for one in stored.failures
-        if one.stage == "check"
-        and one.message.startswith("during ")
+        if one.stage is Stage.CHECK
+        and one.operation is not None
         and digest(stored, one) == digest(run, one)
     ]
 
@@ -164,7 +163,7 @@ class _Recorder:
         self._run = self._run.model_copy(update=changes)
         self._folder.write_run(self._run)
 
-    def sample(self, ready: Ready, peer: Peer) -> None:
+    def sample(self, ready: ReadyTarget, peer: Peer) -> None:
         target, sampling = ready.build.target.name, self._run.plan.sampling
         sampler = Sampler(
             ready.build, ready.counter, sampling.seed, peer, max_samples=sampling.max_samples
@@ -201,10 +200,10 @@ class _Recorder:
                     self.update(findings=_latest(*self._run.findings, finding))
                 except (CheckError, Refusal, WorkerFault) as error:
                     message = f"while counting attempts, {error}"
-                    failure = Failure.of(survey.variant, survey.target, "worker", message)
+                    failure = Failure.of(survey.variant, survey.target, Stage.WORKER, message)
                     self.update(failures=[*self._run.failures, failure])
 
-    def check_leaks(self, ready: Ready) -> None:
+    def check_leaks(self, ready: ReadyTarget) -> None:
         catalog = ready.build.catalog
         names = dict.fromkeys(one.variant for one in self._without_failed(ready.measurements))
         wanted = self._run.plan.leaks

@@ -18,7 +18,7 @@ Allowance = Callable[[str], float]
 
 
 @dataclass(frozen=True)
-class Pace:
+class BatchShape:
     """How a measurement's batches are made up."""
 
     call_seconds: float
@@ -35,12 +35,12 @@ class Pace:
         return self.call_seconds * self.calls
 
 
-def choose_pace(call_seconds: float, call_cost: int, grain: int) -> Pace:
+def choose_shape(call_seconds: float, call_cost: int, grain: int) -> BatchShape:
     """Short calls are repeated until reading the counter is at most 1% of a sample."""
     repeats = min(MAX_REPEATS, math.ceil(GRAINS_PER_SAMPLE * grain / max(call_cost, 1)))
     samples = max(1, min(MAX_BATCH, int(BATCH_SECONDS / (call_seconds * repeats))))
     warm_ups = 2 if samples == MAX_BATCH else int(call_seconds < WARMED_BELOW_SECONDS)
-    return Pace(call_seconds, warm_ups, samples, repeats)
+    return BatchShape(call_seconds, warm_ups, samples, repeats)
 
 
 def derive_seed(*parts: int | str) -> int:
@@ -48,7 +48,10 @@ def derive_seed(*parts: int | str) -> int:
 
 
 def schedule(
-    paces: Mapping[str, Pace], allowance: Allowance, seed: int, max_samples: int | None = None
+    shapes: Mapping[str, BatchShape],
+    allowance: Allowance,
+    seed: int,
+    max_samples: int | None = None,
 ) -> Iterator[tuple[int, str]]:
     """Round numbers with measurement ids; each measurement gets its allowance, or one batch.
 
@@ -56,11 +59,11 @@ def schedule(
     every measurement with more rounds has them too, so any two can be paired.
     """
     counts = {
-        name: max(1, int(allowance(name) / pace.batch_seconds)) for name, pace in paces.items()
+        name: max(1, int(allowance(name) / shape.batch_seconds)) for name, shape in shapes.items()
     }
     if max_samples:
         counts = {
-            name: min(one, max(1, max_samples // paces[name].samples))
+            name: min(one, max(1, max_samples // shapes[name].samples))
             for name, one in counts.items()
         }
     bits = MAX_ROUNDS.bit_length() - 1

@@ -2,14 +2,13 @@
 
 from collections.abc import Collection, Sequence
 
+from kembench.planning.budgets import MIN_PROCESSES, SLOW_SECONDS
 from kembench.runs.model import Measurement, Sampling
 from kembench.stats.estimators import MIN_PROCESSES_FOR_INTERVAL
 from kembench.stats.pool import SamplePool
 
-MIN_PROCESSES = 10
 PROCESSES_PER_BUDGET = 20
 MAX_ALLOWANCE_SECONDS = 0.05
-SLOW_SECONDS = 1.0
 
 
 class StoppingRule:

@@ -6,7 +6,7 @@ from kembench.build.variants import build_variants
 from kembench.catalog.load import Catalog
 from kembench.catalog.model import Target
 from kembench.catalog.targets import missing_needs, why_unavailable
-from kembench.checks.answers.subject import Depth
+from kembench.checks.answers.under_test import Depth
 from kembench.checks.answers.variants import parameters_to_check, verify
 from kembench.errors import MachineError
 from kembench.measure.counters import Counter, choose_counter
@@ -16,7 +16,7 @@ from kembench.runs.model import Plan, Skip, without_paths
 def try_target(catalog: Catalog, target: Target, counter: str = "auto") -> Counter:
     """Raises MachineError with the reason. No code of the user's takes part."""
     if catalog.additions.folders:
-        catalog = Catalog(catalog.root)
+        catalog = Catalog(catalog.entries)
     if reason := why_unavailable(target):
         raise MachineError(reason)
     variants = [] if target.is_native else [catalog.variants[one] for one in target.tried_with]

@@ -1,7 +1,9 @@
 """Refuses a group that is too large, before anything is built."""
 
 import resource
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from kembench.catalog.model import Variant
 from kembench.errors import InputError, MachineError
@@ -14,17 +16,22 @@ TRANSCRIPT_COPIES = 8
 
 
 def check_group_size(
-    variant: Variant, parties: object, *, transcript: bool = False, prepared: bool = False
+    variant: Variant, values: Mapping[str, Any], *, transcript: bool = False
 ) -> None:
-    limit = next((one.high for one in variant.parameters if one.name == "parties"), None)
-    if limit is None or type(parties) is not int:
+    """`values` are those of its parameters, as the user gave them."""
+    scaling = variant.kind.scaling
+    if scaling is None or type(parties := values.get(scaling.size)) is not int:
         return
+    limit = next(one.high for one in variant.parameters if one.name == scaling.size)
     each = sum(variant.sizes[name] for name in ("pk", "sk", "ct")) + BOOKKEEPING_BYTES
-    each += PREPARED_KEY_BYTES * prepared * ("prepare" in variant.parts)
-    need = WORKER_BYTES + min(parties, 10**18) * each * (TRANSCRIPT_COPIES if transcript else 1)
-    problem = f"{variant.name} with {parties:,} parties would need {need // 10**6:,} MB"
+    if transcript:
+        each *= TRANSCRIPT_COPIES
+    if scaling.uses_method(values) and variant.method_operations:
+        each += PREPARED_KEY_BYTES
+    need = WORKER_BYTES + min(parties, 10**18) * each
+    problem = f"{variant.name} with {parties:,} {scaling.size} would need {need // 10**6:,} MB"
     if parties > limit:
-        raise InputError(f"{problem}, and parties is limited to {limit:,}")
+        raise InputError(f"{problem}, and {scaling.size} is limited to {limit:,}")
     if need > (available := available_memory()):
         raise MachineError(f"{problem}, and this machine has {available // 10**6:,} MB to give")
 

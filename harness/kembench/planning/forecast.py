@@ -2,8 +2,8 @@
 
 from kembench.catalog.load import Catalog
 from kembench.catalog.targets import is_emulated
-from kembench.measure.cells import cell_of
-from kembench.measure.stopping import MIN_PROCESSES, SLOW_SECONDS
+from kembench.planning.budgets import MIN_PROCESSES, SLOW_SECONDS
+from kembench.planning.cases import case_key
 from kembench.runs.model import Measurement, Plan
 
 KEM_WORK = {"keygen": (1, 0, 0), "encaps": (0, 1, 0), "decaps": (0, 0, 1), "reject": (0, 0, 1)}
@@ -14,17 +14,17 @@ OVERHEAD = 1.25
 
 
 def forecast_seconds(catalog: Catalog, plan: Plan) -> float:
-    cells: dict[object, float] = {}
+    cases: dict[object, float] = {}
     for one in plan.measurements:
         variant = catalog.variants[one.variant]
         call = _call_seconds(catalog, one)
         slow = call >= SLOW_SECONDS or variant.is_slow(one.operation)
         least = call * (1 if call >= SLOW_SECONDS else MIN_PROCESSES)
-        key = (one.target, cell_of(variant, one))
-        cells[key] = max(least, plan.sampling.slow_budget if slow else plan.sampling.budget)
+        key = (one.target, case_key(variant, one))
+        cases[key] = max(least, plan.sampling.slow_budget if slow else plan.sampling.budget)
         if is_emulated(catalog.target(one.target), plan.sampling.counter):
-            cells[key] = call * EMULATED_CALLS
-    return OVERHEAD * sum(cells.values())
+            cases[key] = call * EMULATED_CALLS
+    return OVERHEAD * sum(cases.values())
 
 
 def describe_duration(seconds: float) -> str:
@@ -33,11 +33,14 @@ def describe_duration(seconds: float) -> str:
 
 def _call_seconds(catalog: Catalog, measurement: Measurement) -> float:
     variant = catalog.variants[measurement.variant]
-    costs = catalog.rough_costs.get(variant.name.partition("/")[0], {})
-    keygen, encaps, decaps = costs.get(measurement.target, costs.get("ref", UNKNOWN_MICROSECONDS))
+    costs = catalog.rough_costs.get(variant.primitive, {})
+    known = (costs[name] for name in catalog.target(measurement.target).lineage if name in costs)
+    keygen, encaps, decaps = next(known, UNKNOWN_MICROSECONDS)
     keys, sent, received = variant.work or KEM_WORK.get(measurement.operation, (0, 0, 0))
     if measurement.operation not in variant.kind.keygen_operations:
         keys = 0
-    parties = measurement.parameters.get("parties", 1)
-    checks = measurement.parameters.get("sampled", parties) * (parties - 1)
+    parties, checks = 1, 0
+    if scaling := variant.kind.scaling:
+        parties = scaling.parties(measurement.parameters)
+        checks = scaling.timed_parties(measurement.parameters) * (parties - 1)
     return (parties * (keys * keygen + sent * encaps + received * decaps) + checks * encaps) / 1e6

@@ -10,7 +10,7 @@ from kembench.catalog.selection import select, select_one
 from kembench.catalog.targets import NO_EMULATED_ROUND_TRIPS, is_emulated
 from kembench.errors import InputError
 from kembench.planning.capacity import check_group_size
-from kembench.runs.model import Measurement, Plan, Sampling, Skip, Survey
+from kembench.runs.model import AttemptCount, Measurement, Plan, Sampling, Skip
 
 MAX_MEASUREMENTS = 50_000
 
@@ -35,7 +35,7 @@ class Planner:
         self._counter = counter
         self._catalog = catalog
         self._measurements: dict[str, Measurement] = {}
-        self._surveys: dict[Survey, None] = {}
+        self._surveys: dict[AttemptCount, None] = {}
         self._skipped: dict[Skip, None] = {}
 
     def skip(self, target: str, variant: str | None, reason: str) -> None:
@@ -45,12 +45,9 @@ class Planner:
         variants = select(self._catalog, selection.patterns)
         chosen = select_one(self._catalog, selection.baseline) if selection.baseline else None
         _check_operations(selection.operations, variants)
+        largest = {name: max(values) for name, values in selection.values.items()}
         for variant in variants:
-            check_group_size(
-                variant,
-                max(selection.values.get("parties", ()), default=None),
-                prepared=any(selection.values.get("prepared", ())),
-            )
+            check_group_size(variant, largest)
         check_values(selection.values, [*variants, *filter(None, [chosen])])
         for target, variant in product(selection.targets, variants):
             own = variant.baseline if selection.with_baselines else None
@@ -58,7 +55,7 @@ class Planner:
             if target not in variant.targets:
                 self.skip(target, variant.name, self._catalog.why_missing(variant, target))
                 continue
-            if self._is_emulated(target) and "handshake" in variant.operations:
+            if self._is_emulated(target) and variant.kind.is_round_trip:
                 self.skip(target, variant.name, NO_EMULATED_ROUND_TRIPS)
                 continue
             if chosen and (reason := self._catalog.misfit(chosen.name, target)):
@@ -87,9 +84,9 @@ class Planner:
         return emulated
 
     def _survey(self, variant: Variant, target: str, keys: int) -> None:
-        if "attempts" not in variant.answers:
+        if not variant.answers.attempts:
             raise InputError(f"count_attempts needs Classic McEliece under fo, not {variant.name}")
-        self._surveys[Survey(variant=variant.name, target=target, keys=keys)] = None
+        self._surveys[AttemptCount(variant=variant.name, target=target, keys=keys)] = None
 
     def _keep(self, measurement: Measurement) -> None:
         known = self._measurements.setdefault(measurement.id, measurement)
@@ -119,15 +116,16 @@ class Planner:
 
 def _measurements(variant: Variant, target: str, selection: Selection) -> Iterator[Measurement]:
     values = [selection.values.get(one.name, one.default) for one in variant.parameters]
+    scaling = variant.kind.scaling
     for operation in variant.operations:
         if operation in selection.operations or not (
-            selection.operations or operation.startswith("part-")
+            selection.operations or operation in variant.components
         ):
             for chosen in product(*values):
                 pairs = zip(variant.parameters, chosen, strict=True)
                 parameters = {one.name: value for one, value in pairs if one.is_shown(value)}
-                if parameters.get("sampled", 0) >= parameters.get("parties", 0):
-                    parameters.pop("sampled", None)  # Everyone is timed, so it is no estimate.
+                if scaling and scaling.timed_parties(parameters) == scaling.parties(parameters):
+                    parameters = scaling.without_sample(parameters)
                 if variant.has(operation, parameters):
                     yield Measurement(
                         variant=variant.name,
@@ -183,4 +181,4 @@ def check_values(values: Mapping[str, Sequence[int]], variants: Sequence[Variant
                 f"they have {', '.join(offered) or 'none'}"
             )
         for value in chosen:
-            offered[name].validate(value)
+            offered[name].accepted(value)

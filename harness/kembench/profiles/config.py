@@ -38,11 +38,11 @@ Numbers = Annotated[list[int], BeforeValidator(_listed), Field(min_length=1)]
 Seconds = Annotated[float, Field(gt=0, le=MAX_BUDGET)]
 
 
-class Section(BaseModel):
+class ConfigTable(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True)
 
 
-class Bench(Section):
+class Bench(ConfigTable):
     """One `[[bench]]` table: the arguments of one `kembench bench`."""
 
     variants: Names
@@ -53,7 +53,7 @@ class Bench(Section):
     count_attempts: int | None = Field(default=None, ge=1, le=100_000)
 
 
-class Impl(Section):
+class Impl(ConfigTable):
     """One `[impl.NAME]` table. Paths start from the config's folder."""
 
     folder: str
@@ -62,7 +62,7 @@ class Impl(Section):
     public_divisions: list[str] = []
 
 
-class OwnCode(Section):
+class OwnCode(ConfigTable):
     """The keys that `--config` takes from a file, which may be a whole profile."""
 
     model_config = ConfigDict(extra="ignore")

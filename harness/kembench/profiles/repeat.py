@@ -63,15 +63,13 @@ def _why_not(catalog: Catalog, one: Measurement, counter: str) -> str | None:
     if one.operation not in variant.operations or one.parameters.keys() - known.keys():
         return "this kembench has no such operation or parameter"
     for name, value in one.parameters.items():
-        known[name].validate(value)
+        known[name].accepted(value)
     try:
-        check_group_size(
-            variant, one.parameters.get("parties"), prepared="prepared" in one.parameters
-        )
+        check_group_size(variant, one.parameters)
     except MachineError as error:
         return str(error)
     if one.target not in variant.targets:
         return catalog.why_missing(variant, one.target)
-    if one.operation == "handshake" and is_emulated(target, counter):
+    if variant.kind.is_round_trip and is_emulated(target, counter):
         return NO_EMULATED_ROUND_TRIPS
     return why_unavailable(target)

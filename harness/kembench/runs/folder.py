@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from kembench.base.atomic import PARTIAL_SUFFIX, write_atomically
 from kembench.base.documents import describe_problems, read_text
 from kembench.errors import InputError
+from kembench.runs.migration import migrated
 from kembench.runs.model import FORMAT, ProcessSamples, Run
 
 MAX_FILE_BYTES = 256 << 20
@@ -52,7 +53,7 @@ class RunFolder:
                 f"{FORMAT}; upgrade kembench"
             )
         try:
-            return Run.model_validate(document)
+            return Run.model_validate(migrated(document))
         except ValidationError as error:
             raise InputError(describe_problems(self.record, Run, error)) from error
 

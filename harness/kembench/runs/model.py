@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -10,13 +11,23 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, m
 
 from kembench.base.locations import cache_root, data_root
 from kembench.base.quantities import MAX_SHARDS
+from kembench.runs.scaling import Scaling
 
 FORMAT = 1
 OWN_CHECKOUT = "own checkout"
 """Begins the version of an upstream that is not the pinned one."""
 
 Unit = Literal["cycles", "ticks", "ns", "instructions", "bytes"]
-Stage = Literal["build", "check", "worker"]
+
+
+class Stage(StrEnum):
+    """Where a variant failed."""
+
+    BUILD = "build"
+    CHECK = "check"
+    """It gave a wrong answer."""
+    WORKER = "worker"
+    """It crashed, hung, or could not be loaded."""
 
 
 class Stored(BaseModel):
@@ -52,17 +63,12 @@ class Measurement(Stored):
     baseline: str | None = None
     """The `id` of the measurement that this one is divided by."""
 
-    @model_validator(mode="after")
-    def _a_group_has_parties(self) -> Self:
-        if {"parties", "sampled"} & self.parameters.keys() and self.parameters.get(
-            "parties", 0
-        ) < 2:
-            raise ValueError("a group needs at least 2 parties")
-        return self
-
     @property
     def label(self) -> str:
         return f"{self.variant} {self.operation} {format_parameters(self.parameters)}".strip()
+
+    def as_twin(self) -> "Measurement":
+        return Measurement(**self.model_dump() | {"twin": True, "baseline": None})
 
     @cached_property
     def id(self) -> str:
@@ -90,7 +96,7 @@ class Skip(Stored):
     reason: str
 
 
-class Survey(Stored):
+class AttemptCount(Stored):
     """Count the attempts that this many key generations take."""
 
     variant: str
@@ -117,7 +123,7 @@ class Plan(Stored):
     sampling: Sampling
     measurements: list[Measurement]
     skipped: list[Skip] = []
-    surveys: list[Survey] = []
+    surveys: list[AttemptCount] = []
     stand_ins: dict[str, str] = {}
     """For a target that the machine cannot run, the one that is measured and judged instead."""
     shard: Shard | None = None
@@ -142,7 +148,13 @@ class VariantRecord(Stored):
     answered: bool = True
     """False if it came without known answers, and was only checked against itself."""
     prepares: bool = False
-    """Whether `prepared=1` changes what it does."""
+    """Whether the other method of its `scaling` changes what it does."""
+    scaling: Scaling | None = None
+    """Set for a group protocol."""
+    steps: dict[str, str] = {}
+    """If decapsulation is the sum of its components, the step to which each counts."""
+    enabled_by: dict[str, str] = {}
+    """For an operation that exists only where a parameter is not 0, that parameter."""
 
 
 class Machine(Stored):
@@ -206,10 +218,15 @@ class Failure(Stored):
     target: str
     stage: Stage
     message: str
+    operation: str | None = None
+    """The one that was being measured. None if the variant never got that far."""
 
     @classmethod
-    def of(cls, variant: str, target: str, stage: Stage, message: str) -> Self:
-        return cls(variant=variant, target=target, stage=stage, message=without_paths(message))
+    def of(
+        cls, variant: str, target: str, stage: Stage, message: str, operation: str | None = None
+    ) -> Self:
+        text = without_paths(message)
+        return cls(variant=variant, target=target, stage=stage, message=text, operation=operation)
 
 
 class Fact(Stored):
@@ -287,6 +304,9 @@ class Run(Stored):
         for measurement in self.plan.measurements:
             if measurement.variant not in self.variants:
                 raise ValueError(f"{measurement.variant} is in the plan but not in variants")
+            scaling = self.variants[measurement.variant].scaling
+            if scaling and measurement.parameters.get(scaling.size, 0) < 2:
+                raise ValueError(f"a group needs at least 2 {scaling.size}")
         return self
 
     def environment(self, target: str) -> Environment | None:

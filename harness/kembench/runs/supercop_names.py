@@ -3,8 +3,9 @@
 import re
 
 from kembench.base.digests import digest_of
+from kembench.base.names import IMPORTED_PRIMITIVE, VariantName
 
-IMPORTED = "supercop/"
+IMPORTED = f"{IMPORTED_PRIMITIVE}/"
 """Begins the name of every imported variant."""
 
 OPERATIONS = {"keypair_cycles": "keygen", "enc_cycles": "encaps", "dec_cycles": "decaps"}
@@ -19,12 +20,12 @@ ABIS = {"x86_64": "amd64", "aarch64": "aarch64"}
 
 def primitive_name(variant: str) -> str:
     """Letters and digits alone: `mlkem768` for `ml-kem-768/fo`, `mlkem768etmgmac` for its EtM."""
-    if variant.startswith(IMPORTED):
-        return variant.removeprefix(IMPORTED).partition("@")[0]
+    name = VariantName.parse(variant)
+    if name.is_imported:
+        return name.without_primitive.partition("@")[0]
     squashed = re.sub(r"[^a-z0-9]", "", variant.lower().removesuffix("/fo"))
-    if variant.startswith(("ext/", "pke-")) and not re.fullmatch(
-        r"ext/[a-z0-9]+|pke-[a-z0-9]+/.*", variant
-    ):
+    is_users = name.is_outside_kem or name.is_outside_pke
+    if is_users and not re.fullmatch(r"ext/[a-z0-9]+|pke-[a-z0-9]+/.*", variant):
         return squashed + digest_of(variant)[:6]  # Two users' names must not become one.
     return squashed
 

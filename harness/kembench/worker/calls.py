@@ -37,9 +37,9 @@ class CallServer:
         known = {"op", "random", *self._build.catalog.parameters, *variant.sizes}
         if unknown := request.keys() - known.union(*calls.values()):
             raise InputError(f"unknown field {min(unknown)!r:.40}")
-        check_group_size(variant, request.get("parties"), transcript=True)
+        check_group_size(variant, request, transcript=True)
         parameters = {
-            one.name: one.validate(request.get(one.name, one.default[0]))
+            one.name: one.accepted(request.get(one.name, one.default[0]))
             for one in variant.parameters
         }
         inputs = {name: _hex(request, name, variant.sizes.get(name)) for name in calls[operation]}
@@ -58,7 +58,7 @@ class CallServer:
                 f"random ran out: it has {stream.drawn - stream.shortfall} bytes, "
                 f"and {operation} drew {stream.drawn}"
             )
-        if variant.kind.name == "group":
+        if variant.kind.scaling:
             return {name: [one.hex() for one in items] for name, items in answer.data.items()}
         return {name: answer[name].hex() for name in answer.data}
 

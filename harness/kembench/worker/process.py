@@ -21,6 +21,10 @@ class WorkerFault(MachineError):
     """The worker crashed, hung or printed nonsense. It cannot be used again."""
 
 
+class GarbledOutput(WorkerFault):
+    """What came from the worker is no answer to the command."""
+
+
 class WorkerProcess:
     """Never blocks on a full pipe, and never waits beyond a deadline."""
 
@@ -116,7 +120,7 @@ class WorkerProcess:
                     *whole, self._partial = self._partial.split(b"\n")
                     self._lines.extend(whole)
                 if len(self._partial) > MAX_LINE_BYTES:
-                    raise WorkerFault("the worker printed nonsense: an endless line")
+                    raise GarbledOutput("the worker printed nonsense: an endless line")
 
     def _write(self) -> None:
         try:

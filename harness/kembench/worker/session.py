@@ -10,7 +10,7 @@ from typing import Self, TypeVar
 from kembench.build.variants import Build, BuiltVariant
 from kembench.catalog.model import Variant
 from kembench.errors import InputError, KembenchError
-from kembench.worker.process import WorkerFault, WorkerProcess
+from kembench.worker.process import GarbledOutput, WorkerProcess
 
 DEFAULT_TIMEOUT = 60.0
 SLOW_KEYGEN_SECONDS = 60.0
@@ -22,6 +22,31 @@ Draw = Callable[[int], bytes]
 
 class Refusal(KembenchError):
     """The worker answered a command with an error. It can go on."""
+
+
+class WrongAnswer(Refusal):
+    """The code under test failed a check of the driver's."""
+
+
+class Rejection(Refusal):
+    """Decapsulation rejected a ciphertext explicitly."""
+
+
+class BrokenCounter(Refusal):
+    """The machine is at fault, and no variant."""
+
+
+REFUSALS = {
+    "wrong answer": WrongAnswer,
+    "decapsulation refused": Rejection,
+    "the counter": BrokenCounter,
+}
+"""In the worker's protocol, the first words of an error give its type."""
+
+
+def _refusal(message: str) -> Refusal:
+    types = (one for start, one in REFUSALS.items() if message.startswith(start))
+    return next(types, Refusal)(message)
 
 
 @dataclass
@@ -39,7 +64,7 @@ class Answer:
 
     def __getitem__(self, name: str) -> bytes:
         if name not in self.data:
-            raise WorkerFault(f"the worker printed nonsense: its answer has no {name}")
+            raise GarbledOutput(f"the worker printed nonsense: its answer has no {name}")
         return self.data[name][0]
 
 
@@ -116,14 +141,14 @@ class Worker:
         while (line := self._process.receive(timeout)) != "ok":
             kind, _, rest = line.partition(" ")
             if kind == "error":
-                raise Refusal(rest)
+                raise _refusal(rest)
             try:
                 if kind == "costs":
                     answer.costs += map(int, rest.split())
                 else:
                     self._take(answer, kind, rest, draw)
             except ValueError:
-                raise WorkerFault(f"the worker printed nonsense: {line[:60]!r}") from None
+                raise GarbledOutput(f"the worker printed nonsense: {line[:60]!r}") from None
         return answer
 
     def _take(self, answer: Answer, kind: str, rest: str, draw: Draw | None) -> None:
@@ -170,6 +195,14 @@ class Opened:
     def call(self, operation: str, draw: Draw = os.urandom, /, **inputs: bytes) -> Answer:
         self.worker.send("call", {"variant": self.slot, "op": operation, **inputs})
         return self.worker.answer(draw, first_guess(self.variant, operation))
+
+    def open_case(
+        self, operation: str, seed: int, expected_seconds: float = 0
+    ) -> tuple[int, Answer]:
+        """The slot of a case that times the operation, and what the worker says of it."""
+        slot = self.worker.new_slot()
+        self.worker.send("case", {"as": slot, "variant": self.slot, "seed": seed, "op": operation})
+        return slot, self.worker.answer(None, expected_seconds)
 
 
 Value = TypeVar("Value")

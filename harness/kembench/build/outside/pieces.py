@@ -1,16 +1,17 @@
 """Turns a user's folder into a piece, and reads its sizes from its api.h."""
 
 import re
-from dataclasses import dataclass
+from pathlib import Path
 
 from kembench.base.digests import digest_of
 from kembench.base.programs import run_program
 from kembench.build.outside.folder import Layout, check_name, read_layout
-from kembench.build.outside.supercop_tree import supercop_parts
+from kembench.build.outside.supercop_tree import read_supercop_tree
 from kembench.build.toolchain import find_toolchain
 from kembench.catalog.additions import Implementation
-from kembench.catalog.load import Catalog
-from kembench.catalog.model import Piece
+from kembench.catalog.load import targets_of
+from kembench.catalog.model import OutsideCode, Piece
+from kembench.catalog.reading import CatalogEntries
 from kembench.errors import InputError, MachineError
 
 MAX_BYTES = {"pk": 1 << 23, "sk": 1 << 23, "ct": 1 << 20, "ss": 1 << 16}
@@ -33,17 +34,14 @@ SUPERCOP_NAMES = (
 """As in SUPERCOP, CRYPTO_NAMESPACE(dec) is another name for crypto_kem_dec."""
 
 
-@dataclass(frozen=True)
-class OutsidePiece:
-    piece: Piece
-    is_pke: bool
-    sizes: dict[str, int]
-    """All 0 if api.h does not compile; the build then says why."""
-
-
-def describe_outside(catalog: Catalog, name: str, implementation: Implementation) -> OutsidePiece:
+def describe_outside(
+    entries: CatalogEntries, name: str, implementation: Implementation, supercop: Path | None
+) -> OutsideCode:
     check_name(name)
-    layout, tree = read_layout(implementation.folder), supercop_parts(catalog.additions.supercop)
+    layout, tree = read_layout(implementation.folder), read_supercop_tree(supercop)
+    own_flags = [f"-DKB_NAMESPACE={layout.namespace}"] if layout.namespace else []
+    if layout.uses_openssl:
+        own_flags.append("-DKB_USES_OPENSSL")
     adapter = (
         "primitives/pqclean_kem.c"
         if layout.namespace
@@ -57,8 +55,7 @@ def describe_outside(catalog: Catalog, name: str, implementation: Implementation
         sources=(adapter, "outside/support.c"),
         backend="outside+openssl" if layout.uses_openssl else "outside",
         flags=() if layout.defines_namespace else SUPERCOP_NAMES,
-        own_flags=(f"-DKB_NAMESPACE={layout.namespace}",) * bool(layout.namespace)
-        + ("-DKB_USES_OPENSSL",) * layout.uses_openssl,
+        own_flags=tuple(own_flags),
         libraries=("m", "crypto") if layout.uses_openssl or tree.archives else ("m",),
         upstream="pqclean",
         shims=("outside/include",),
@@ -68,10 +65,11 @@ def describe_outside(catalog: Catalog, name: str, implementation: Implementation
         further_folders=tree.folders,
         archives=tree.archives,
     )
-    return OutsidePiece(piece, layout.is_pke, _read_sizes(catalog, piece, layout))
+    sizes = _read_sizes(entries, piece, layout)
+    return OutsideCode(name, implementation, piece, layout.is_pke, sizes)
 
 
-def _read_sizes(catalog: Catalog, piece: Piece, layout: Layout) -> dict[str, int]:
+def _read_sizes(entries: CatalogEntries, piece: Piece, layout: Layout) -> dict[str, int]:
     """Has the compiler work them out, as the lengths of arrays; nothing is run."""
     prefix = f"{layout.namespace}_" if layout.namespace else ""
     macros = dict(zip(MAX_BYTES, PKE_MACROS if layout.is_pke else KEM_MACROS, strict=True))
@@ -80,10 +78,10 @@ def _read_sizes(catalog: Catalog, piece: Piece, layout: Layout) -> dict[str, int
     )
     folders = (
         piece.outside_folder,
-        catalog.root / "impls" / piece.shims[0],
+        entries.root / "impls" / piece.shims[0],
         *piece.further_folders,
     )
-    compiler = find_toolchain(catalog.target("ref")).command
+    compiler = find_toolchain(targets_of(entries)["ref"]).command
     command = [
         *compiler,
         *piece.flags,

@@ -11,16 +11,16 @@ LIBRARIES = ("supercop", "keccak", "s2nbignum", "gmp")
 
 
 @dataclass(frozen=True)
-class SupercopParts:
+class SupercopTree:
     folders: tuple[Path, ...] = ()
     sources: tuple[Path, ...] = ()
     archives: tuple[Path, ...] = ()
 
 
-def supercop_parts(tree: Path | None) -> SupercopParts:
+def read_supercop_tree(tree: Path | None) -> SupercopTree:
     """What `do-part` has built under bench/, and the integer headers, which need no build."""
     if tree is None:
-        return SupercopParts()
+        return SupercopTree()
     if not (tree / "do-part").is_file():
         raise InputError(f"{tree} is not a SUPERCOP tree: it has no do-part")
     abi = ABIS.get(platform.machine(), "*")
@@ -38,4 +38,4 @@ def supercop_parts(tree: Path | None) -> SupercopParts:
     blockers = [
         path for path in sorted(tree.glob("cryptoint/*_optblocker.c")) if "N" not in path.name
     ]
-    return SupercopParts(tuple(folders), tuple(blockers), tuple(archives))
+    return SupercopTree(tuple(folders), tuple(blockers), tuple(archives))

@@ -22,7 +22,7 @@ NAMESPACE_MACROS = ("CRYPTO_NAMESPACE", "_CRYPTO_NAMESPACE")
 
 def can_be_packaged(variant: Variant) -> bool:
     """Only a plain KEM has SUPERCOP's interface; the yardsticks are there already."""
-    return variant.kind.name == "kem" and not variant.on_request
+    return variant.is_kem and not variant.on_request
 
 
 def package(

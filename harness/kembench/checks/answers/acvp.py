@@ -3,18 +3,18 @@
 from collections.abc import Iterable
 from typing import Any
 
-from kembench.checks.answers.subject import Subject
+from kembench.checks.answers.under_test import VariantUnderTest
 from kembench.errors import CheckError
 
 
 def acvp_tests(
-    subject: Subject, folder: str, parameter_set: str, modes: Iterable[str]
+    tested: VariantUnderTest, folder: str, parameter_set: str, modes: Iterable[str]
 ) -> list[dict[str, Any]]:
     """Each test with its group's keys and its `mode`, which fills the {} in `folder`."""
     tests = []
     for mode in modes:
         path = f"tests/ACVP_Vectors/{folder.format(mode)}/internalProjection.json"
-        for group in subject.liboqs_file(path)["testGroups"]:
+        for group in tested.liboqs_file(path)["testGroups"]:
             if group["parameterSet"] == parameter_set:
                 tests += [group | test | {"mode": mode} for test in group["tests"]]
     if not tests:

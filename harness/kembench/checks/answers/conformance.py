@@ -7,53 +7,50 @@ from collections.abc import Iterator
 from itertools import islice
 
 from kembench.checks.answers.drbg import NistDrbg, vector_seeds
-from kembench.checks.answers.subject import Depth, Subject, flip
+from kembench.checks.answers.under_test import Depth, VariantUnderTest, flip
 from kembench.errors import CheckError
-from kembench.worker.session import Refusal
+from kembench.worker.session import Rejection
 
-REFUSED = "decapsulation refused"
 SLOW_ROUNDS = 2
 
 
-def check_conformance(subject: Subject) -> Iterator[str]:
-    rounds = {Depth.BEFORE_TIMING: 2, Depth.STANDARD: 5, Depth.FULL: 100}[subject.depth]
-    if subject.variant.slow_keygen:
+def check_conformance(tested: VariantUnderTest) -> Iterator[str]:
+    rounds = {Depth.BEFORE_TIMING: 2, Depth.STANDARD: 5, Depth.FULL: 100}[tested.depth]
+    if tested.variant.slow_keygen:
         rounds = min(rounds, SLOW_ROUNDS)
     for count, seed in enumerate(islice(vector_seeds(), rounds)):
-        made, again = _exchange(subject, seed), _exchange(subject, seed)
+        made, again = _exchange(tested, seed), _exchange(tested, seed)
         for name, value in made.items():
             if again[name] != value:
                 raise CheckError(
                     f"round trip {count}: it disagrees with itself: the same random bytes gave "
                     f"another {name}. Write all of it, and take randomness only from randombytes"
                 )
-        if _decapsulate(subject, made["sk"], made["ct"]) != made["ss"]:
+        if _decapsulate(tested, made["sk"], made["ct"]) != made["ss"]:
             raise CheckError(
                 f"round trip {count}: it disagrees with itself: decapsulation gives another ss"
             )
         for place in (0, len(made["ct"]) // 2, len(made["ct"]) - 1):
             changed = flip(made["ct"], place)
-            secret = _decapsulate(subject, made["sk"], changed)
+            secret = _decapsulate(tested, made["sk"], changed)
             case = f"round trip {count}, byte {place} of ct changed"
             if secret == made["ss"]:
                 raise CheckError(f"{case}: it is accepted, with the same ss")
-            if secret != _decapsulate(subject, made["sk"], changed):
+            if secret != _decapsulate(tested, made["sk"], changed):
                 raise CheckError(f"{case}: it disagrees with itself: ss differs between two calls")
     yield f"{rounds} round trips, with guard bytes, unchanged inputs and bad ciphertexts"
 
 
-def _exchange(subject: Subject, seed: bytes) -> dict[str, bytes]:
+def _exchange(tested: VariantUnderTest, seed: bytes) -> dict[str, bytes]:
     draw = NistDrbg(seed).draw
-    keys = subject.opened.call("keygen", draw)
-    sent = subject.opened.call("encaps", draw, pk=keys["pk"])
+    keys = tested.opened.call("keygen", draw)
+    sent = tested.opened.call("encaps", draw, pk=keys["pk"])
     return {"pk": keys["pk"], "sk": keys["sk"], "ct": sent["ct"], "ss": sent["ss"]}
 
 
-def _decapsulate(subject: Subject, sk: bytes, ct: bytes) -> bytes | None:
+def _decapsulate(tested: VariantUnderTest, sk: bytes, ct: bytes) -> bytes | None:
     """None if it rejects explicitly."""
     try:
-        return subject.opened.call("decaps", sk=sk, ct=ct)["ss"]
-    except Refusal as refusal:
-        if not str(refusal).startswith(REFUSED):
-            raise
+        return tested.opened.call("decaps", sk=sk, ct=ct)["ss"]
+    except Rejection:
         return None

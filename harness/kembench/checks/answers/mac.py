@@ -3,13 +3,13 @@
 import hashlib
 from collections.abc import Iterator
 
-from kembench.checks.answers.subject import Subject, expect_digests
+from kembench.checks.answers.under_test import VariantUnderTest, expect_digests
 
 
-def check_mac(subject: Subject) -> Iterator[str]:
-    answers = subject.model_answers()
+def check_mac(tested: VariantUnderTest) -> Iterator[str]:
+    answers = tested.model_answers()
     for length, expected in answers.items():
         given = hashlib.shake_256(length.encode()).digest(32 + int(length))
-        tag = subject.opened.call("tag", key=given[:32], message=given[32:])["tag"]
+        tag = tested.opened.call("tag", key=given[:32], message=given[32:])["tag"]
         expect_digests(f"message of {length} bytes", {"tag": tag}, expected)
     yield f"model ({len(answers)} lengths)"

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 
 from kembench.checks.answers.acvp import acvp_tests
-from kembench.checks.answers.subject import Subject, expect_bytes, flip
+from kembench.checks.answers.under_test import VariantUnderTest, expect_bytes, flip
 from kembench.errors import CheckError
 from kembench.worker.session import Refusal
 from kembench.worker.streams import ByteStream
 
 
-def check_acvp(subject: Subject) -> str:
-    call, name = subject.opened.call, subject.variant.answers["acvp"]
-    tests = acvp_tests(subject, "ML-KEM-{}-FIPS203", name, ("keyGen", "encapDecap"))
+def check_acvp(tested: VariantUnderTest) -> str:
+    call, name = tested.opened.call, tested.variant.answers.acvp
+    tests = acvp_tests(tested, "ML-KEM-{}-FIPS203", name, ("keyGen", "encapDecap"))
     for test in tests:
         given = {key: bytes.fromhex(test[key]) for key in test.keys() & {*"dzmck", "ek", "dk"}}
         if "d" in given:
@@ -28,16 +28,16 @@ def check_acvp(subject: Subject) -> str:
     return f"ACVP ({len(tests)} tests)"
 
 
-def check_bad_keys(subject: Subject, good: Mapping[str, bytes]) -> str:
+def check_bad_keys(tested: VariantUnderTest, good: Mapping[str, bytes]) -> str:
     """Bad keys are refused at key_checks=1, and only there: else a row would be mislabelled."""
-    checking = bool(subject.parameters["key_checks"])
+    checking = bool(tested.parameters["key_checks"])
     requests = {
         "public key with a coefficient above q": ("encaps", {"pk": b"\xff\xff" + good["pk"][2:]}),
         "secret key with a wrong hash": ("decaps", {"sk": flip(good["sk"], -64)}),
     }
     for case, (operation, bad) in requests.items():
         try:
-            subject.opened.call(operation, **subject.inputs(operation, {**good, **bad}))
+            tested.opened.call(operation, **tested.inputs(operation, {**good, **bad}))
             refused = False
         except Refusal:
             refused = True

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from kembench.build.upstream import locate_pinned
 from kembench.catalog.liboqs_release import KNOWN_ANSWERS, known_answers
 from kembench.checks.answers.drbg import NIST_VECTORS, SEED_BYTES
-from kembench.checks.answers.subject import Depth, Subject
+from kembench.checks.answers.under_test import Depth, VariantUnderTest
 from kembench.checks.answers.upstream_digests import Vector, check_digest
 from kembench.errors import MachineError
 
@@ -25,26 +25,26 @@ class HqcGenerator:
         return self._shake.digest(self._drawn)[start:]
 
 
-def check_release(subject: Subject, nist_vectors: Iterator[Vector]) -> Iterator[str]:
-    catalog, algorithm = subject.build.catalog, subject.variant.answers["release"]
+def check_release(tested: VariantUnderTest, nist_vectors: Iterator[Vector]) -> Iterator[str]:
+    catalog, algorithm = tested.build.catalog, tested.variant.answers.release
     own = catalog.additions.sources.get("liboqs")
     digests = known_answers(own or locate_pinned(catalog, "liboqs").folder).get(algorithm, {})
     if "single" not in digests:
         raise MachineError(f"cannot read the known answers of {algorithm} in {KNOWN_ANSWERS}")
     vectors = nist_vectors
-    if subject.variant.variables["FAMILY"] == "HQC":
+    if tested.variant.variables["FAMILY"] == "HQC":
         for domain in HQC_DOMAINS:
-            if _digest(next(_hqc_vectors(subject, domain))) == digests["single"]:
-                vectors = _hqc_vectors(subject, domain)
+            if _digest(next(_hqc_vectors(tested, domain))) == digests["single"]:
+                vectors = _hqc_vectors(tested, domain)
     source = "your checkout's own" if own else "upstream"
     first = next(vectors)
-    check_digest(subject, [first], digests["single"])
+    check_digest(tested, [first], digests["single"])
     yield f"{source} (first vector)"
-    if subject.depth < Depth.FULL:
+    if tested.depth < Depth.FULL:
         return
     if "all" in digests:
         every = islice(chain([first], vectors), NIST_VECTORS)
-        yield f"{source} ({check_digest(subject, every, digests['all'])} vectors)"
+        yield f"{source} ({check_digest(tested, every, digests['all'])} vectors)"
     else:
         yield "this release has no further vectors"
 
@@ -53,12 +53,12 @@ def _digest(vector: Vector) -> str:
     return hashlib.sha256(vector.text().encode()).hexdigest()
 
 
-def _hqc_vectors(subject: Subject, domain: int) -> Iterator[Vector]:
+def _hqc_vectors(tested: VariantUnderTest, domain: int) -> Iterator[Vector]:
     master = HqcGenerator(bytes(range(SEED_BYTES)), domain)
     for count in range(NIST_VECTORS):
         seed = master.draw(SEED_BYTES)
         draw = HqcGenerator(seed, domain).draw
-        keys = subject.opened.call("keygen", draw)
-        sent = subject.opened.call("encaps", draw, pk=keys["pk"])
+        keys = tested.opened.call("keygen", draw)
+        sent = tested.opened.call("encaps", draw, pk=keys["pk"])
         fields = {"pk": keys["pk"], "sk": keys["sk"], "ct": sent["ct"], "ss": sent["ss"]}
         yield Vector(count, {"seed": seed, **fields})

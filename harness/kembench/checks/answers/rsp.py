@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kembench.base.documents import encoding_of
 from kembench.checks.answers.drbg import SEED_BYTES, NistDrbg
-from kembench.checks.answers.subject import Subject, expect_bytes
+from kembench.checks.answers.under_test import VariantUnderTest, expect_bytes
 from kembench.errors import CheckError, InputError
 
 FIELDS = ("seed", "pk", "sk", "ct", "ss")
@@ -75,17 +75,17 @@ def _whole(path: Path, response: Response, first: Response) -> Response:
     return response
 
 
-def check_responses(subject: Subject, path: Path) -> str:
-    call, passed = subject.opened.call, 0
+def check_responses(tested: VariantUnderTest, path: Path) -> str:
+    call, passed = tested.opened.call, 0
     for response in read_responses(path):
         case, given = f"{path.name}, count = {response.count:.20}", response.fields
         if (
-            len(given["ss"]) < subject.variant.sizes["ss"]
-            and len(given["ct"]) == subject.variant.sizes["ct"]
+            len(given["ss"]) < tested.variant.sizes["ss"]
+            and len(given["ct"]) == tested.variant.sizes["ct"]
         ):
             raise InputError(f"{path}: the vector at line {response.line} is cut off in its ss")
         for name in FIELDS[1:]:
-            if len(given[name]) != (size := subject.variant.sizes[name]):
+            if len(given[name]) != (size := tested.variant.sizes[name]):
                 raise CheckError(
                     f"{case}: {name} has {len(given[name])} bytes, and the KEM's has {size}"
                 )

@@ -6,18 +6,24 @@ from typing import Any
 
 from kembench.checks.answers.acvp import acvp_tests
 from kembench.checks.answers.drbg import NIST_VECTORS, SEED_BYTES, NistDrbg
-from kembench.checks.answers.subject import Depth, Subject, expect_bytes, expect_digests, flip
+from kembench.checks.answers.under_test import (
+    Depth,
+    VariantUnderTest,
+    expect_bytes,
+    expect_digests,
+    flip,
+)
 from kembench.errors import CheckError
 from kembench.worker.streams import ByteStream
 
 
-def check_signature(subject: Subject) -> Iterator[str]:
-    name = subject.variant.answers["liboqs"]
-    expected = subject.liboqs_file("tests/KATs/sig/kats.json")[name]
-    full = subject.depth >= Depth.FULL
+def check_signature(tested: VariantUnderTest) -> Iterator[str]:
+    name = tested.variant.answers.liboqs
+    expected = tested.liboqs_file("tests/KATs/sig/kats.json")[name]
+    full = tested.depth >= Depth.FULL
     master, digest = NistDrbg(bytes(range(SEED_BYTES))), hashlib.sha256()
     for count in range(NIST_VECTORS if full else 1):
-        text = _vector(subject, count, master.draw(SEED_BYTES), master.draw(33 * (count + 1)))
+        text = _vector(tested, count, master.draw(SEED_BYTES), master.draw(33 * (count + 1)))
         digest.update(("\n" * bool(count) + text).encode())
         if count == 0 and digest.hexdigest() != expected["single"]:
             raise CheckError("vector 0: the digest of pk, sk and sm differs from upstream's")
@@ -26,22 +32,22 @@ def check_signature(subject: Subject) -> Iterator[str]:
         if digest.hexdigest() != expected["all"]:
             raise CheckError("vectors 1 to 99: the digest of pk, sk and sm differs from upstream's")
         yield f"upstream ({NIST_VECTORS} vectors)"
-    if name.startswith("ML-DSA") and subject.depth >= Depth.STANDARD:
-        tests = acvp_tests(subject, "ML-DSA-{}-FIPS204", name, ("keyGen", "sigGen", "sigVer"))
+    if name.startswith("ML-DSA") and tested.depth >= Depth.STANDARD:
+        tests = acvp_tests(tested, "ML-DSA-{}-FIPS204", name, ("keyGen", "sigGen", "sigVer"))
         # Pre-hashing and the internal interface are outside the scheme's public functions.
         pure = [test for test in tests if test.get("preHash", "pure") == "pure"]
         for test in pure:
-            _check_acvp(subject, test)
+            _check_acvp(tested, test)
         yield f"ACVP ({len(pure)} tests)"
 
 
-def _vector(subject: Subject, count: int, seed: bytes, message: bytes) -> str:
-    call, draw = subject.opened.call, NistDrbg(seed).draw
+def _vector(tested: VariantUnderTest, count: int, seed: bytes, message: bytes) -> str:
+    call, draw = tested.opened.call, NistDrbg(seed).draw
     keys = call("keygen", draw)
     pk, sk = keys["pk"], keys["sk"]
     signature = call("sign", draw, sk=sk, message=message)["signature"]
     case = f"vector {count}"
-    if stored := subject.model_answers().get(str(count)):
+    if stored := tested.model_answers().get(str(count)):
         expect_digests(case, {"pk": pk, "sk": sk, "signature": signature}, stored)
     for tried, valid in ((signature, b"\1"), (flip(signature, 50), b"\0")):
         found = call("verify", pk=pk, message=message, signature=tried)["valid"]
@@ -61,11 +67,11 @@ def _vector(subject: Subject, count: int, seed: bytes, message: bytes) -> str:
     )
 
 
-def _check_acvp(subject: Subject, test: dict[str, Any]) -> None:
+def _check_acvp(tested: VariantUnderTest, test: dict[str, Any]) -> None:
     def given(*names: str) -> dict[str, bytes]:
         return {name: bytes.fromhex(test[name]) for name in names}
 
-    call = subject.opened.call
+    call = tested.opened.call
     if test["mode"] == "keyGen":
         answer = call("keygen", ByteStream(bytes.fromhex(test["seed"])).draw)
         expected = given("pk", "sk")

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from kembench.checks.answers.subject import Subject, expect_bytes
+from kembench.checks.answers.under_test import VariantUnderTest, expect_bytes
 from kembench.errors import CheckError
 
 
@@ -21,18 +21,18 @@ class Vector:
         return f"count = {self.count}\n{''.join(lines)}"
 
 
-def decapsulate(subject: Subject, vector: Vector, ct: bytes) -> bytes:
-    inputs = subject.inputs("decaps", vector.fields | {"ct": ct})
-    return subject.opened.call("decaps", **inputs)["ss"]
+def decapsulate(tested: VariantUnderTest, vector: Vector, ct: bytes) -> bytes:
+    inputs = tested.inputs("decaps", vector.fields | {"ct": ct})
+    return tested.opened.call("decaps", **inputs)["ss"]
 
 
-def check_digest(subject: Subject, vectors: Iterable[Vector], expected: str) -> int:
+def check_digest(tested: VariantUnderTest, vectors: Iterable[Vector], expected: str) -> int:
     """How many vectors the digest covers: liboqs has 100 of most KEMs, and 10 of slow ones."""
     digest = hashlib.sha256()
     for vector in vectors:
-        found = decapsulate(subject, vector, vector.fields["ct"])
+        found = decapsulate(tested, vector, vector.fields["ct"])
         expect_bytes(f"vector {vector.count}", "decapsulated ss", found, vector.fields["ss"])
-        digest.update(("\n" * bool(vector.count) + vector.text()).encode())
+        digest.update((f"\n{vector.text()}" if vector.count else vector.text()).encode())
         if digest.hexdigest() == expected:
             return vector.count + 1
     raise CheckError(

@@ -14,13 +14,13 @@ from kembench.checks.answers.kem import check_kem
 from kembench.checks.answers.mac import check_mac
 from kembench.checks.answers.protocol import check_protocol
 from kembench.checks.answers.signature import check_signature
-from kembench.checks.answers.subject import Depth, Subject
+from kembench.checks.answers.under_test import Depth, VariantUnderTest
 from kembench.errors import CheckError
 from kembench.runs.model import Check, Fact, Failure, Stage, format_parameters
 from kembench.worker.process import WorkerFault
 from kembench.worker.session import Refusal, Worker
 
-CHECKERS: dict[str, Callable[[Subject], Iterator[str]]] = {
+CHECKERS: dict[str, Callable[[VariantUnderTest], Iterator[str]]] = {
     "kem": check_kem,
     "signed-kem": check_kem,
     "signature": check_signature,
@@ -60,7 +60,7 @@ def verify(
     primitives: dict[str, list[str]] = {}
     needed = _with_needs(build.catalog, wanted)
     for name in needed:
-        primitives.setdefault(name.partition("/")[0], []).append(name)
+        primitives.setdefault(build.catalog.variants[name].primitive, []).append(name)
     outcomes: dict[str, Verification] = {}
     workers = _Workers(build)
 
@@ -131,7 +131,7 @@ def _verify_variant(
 ) -> Verification:
     target = build.target.name
     if name in build.failures:
-        return Verification(failures=[Failure.of(name, target, "build", build.failures[name])])
+        return Verification(failures=[Failure.of(name, target, Stage.BUILD, build.failures[name])])
     built, outcome = build.variants[name], Verification()
     with workers.start() as worker:
         for parameters in parameter_sets:
@@ -139,11 +139,11 @@ def _verify_variant(
             try:
                 opened = worker.open(built, parameters)
                 _check_sizes(opened.sizes, built.variant.sizes)
-                subject = Subject(build, built, parameters, opened, depth, outcome.findings)
-                passed = list(CHECKERS[built.variant.kind.name](subject))
+                tested = VariantUnderTest(build, built, parameters, opened, depth, outcome.findings)
+                passed = list(CHECKERS[built.variant.kind.name](tested))
             except (CheckError, Refusal, WorkerFault) as error:
                 wrong = opened is not None and not isinstance(error, WorkerFault)
-                stage: Stage = "check" if wrong else "worker"
+                stage = Stage.CHECK if wrong else Stage.WORKER
                 where = f"with {format_parameters(parameters)}, " if parameters else ""
                 outcome.failures.append(Failure.of(name, target, stage, f"{where}{error}"))
                 break

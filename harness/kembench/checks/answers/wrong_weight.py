@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kembench.checks.answers.subject import Depth, Subject
+from kembench.checks.answers.under_test import Depth, VariantUnderTest
 from kembench.errors import CheckError
 
 WEIGHTS = {"missing-error": -1, "extra-error": +1}
@@ -25,9 +25,9 @@ class _Forgery:
 
 
 class _Forger:
-    def __init__(self, subject: Subject, pk: bytes, sk: bytes) -> None:
-        self._call, self._sk = subject.opened.call, sk
-        self.length, self.weight = map(int, subject.variant.answers["wrong_weight"].split(","))
+    def __init__(self, tested: VariantUnderTest, pk: bytes, sk: bytes) -> None:
+        self._call, self._sk = tested.opened.call, sk
+        self.length, self.weight = map(int, tested.variant.answers.wrong_weight.split(","))
         self._rows = self.weight * (self.length - 1).bit_length()
         self._matrix = np.frombuffer(pk, np.uint8).reshape(self._rows, -1)
         self._random = random.Random(0)
@@ -61,15 +61,15 @@ def _shake(data: bytes, length: int = 32) -> bytes:
     return hashlib.shake_256(data).digest(length)
 
 
-def check_wrong_weights(subject: Subject, pk: bytes, sk: bytes) -> Iterator[str]:
-    forger = _Forger(subject, pk, sk)
-    control = subject.variant.security == "insecure"
-    slow = subject.built.backend.partition("+")[0] == "portable"
+def check_wrong_weights(tested: VariantUnderTest, pk: bytes, sk: bytes) -> Iterator[str]:
+    forger = _Forger(tested, pk, sk)
+    control = tested.variant.security == "insecure"
+    slow = tested.built.backend.partition("+")[0] == "portable"
     honest = forger.forge(0)
     if not forger.is_accepted(honest.c, honest.errors, "t errors"):
         raise CheckError("t errors, tagged for the true vector: ss is the rejection key")
     zero = bytes(len(honest.errors))
-    for surplus in [*WEIGHTS.values()] * (1 if slow or subject.depth < Depth.STANDARD else 8):
+    for surplus in [*WEIGHTS.values()] * (1 if slow or tested.depth < Depth.STANDARD else 8):
         forgery = forger.forge(surplus)
         output = forger.decoded(forgery)
         guesses = {zero: "the zero vector", forgery.errors: "the true vector"}
@@ -82,7 +82,7 @@ def check_wrong_weights(subject: Subject, pk: bytes, sk: bytes) -> Iterator[str]
                 raise CheckError(f"{case}: ss shows a check, which this variant must not have")
     yield "wrong weights accepted, as the control must" if control else "wrong weights rejected"
 
-    if subject.variant.answers["rate"]:
+    if tested.variant.answers.rate:
         trials = TRIALS_ON_SLOW_DECODER if slow else TRIALS_FOR_RATE
         for operation, surplus in WEIGHTS.items():
             case = f"{operation}, tagged for the zero vector"
@@ -91,5 +91,5 @@ def check_wrong_weights(subject: Subject, pk: bytes, sk: bytes) -> Iterator[str]
             )
             if count and not control:
                 raise CheckError(f"{case}: ss is not the rejection key")
-            subject.record_share(operation, "accepted", count, trials, {"trials": trials})
+            tested.record_share(operation, "accepted", count, trials, {"trials": trials})
             yield f"{operation} accepted {count} of {trials} times"

@@ -12,7 +12,7 @@ from Crypto.Cipher import AES
 from kembench.base.progress import progress_bar
 from kembench.build.variants import Build
 from kembench.errors import CheckError
-from kembench.runs.model import Fact, Survey
+from kembench.runs.model import AttemptCount, Fact
 from kembench.stats.shares import share_finding
 from kembench.worker.session import Worker
 from kembench.worker.streams import ByteStream
@@ -20,9 +20,9 @@ from kembench.worker.streams import ByteStream
 MAX_ATTEMPTS = 1000
 
 
-def count_attempts(build: Build, survey: Survey, seed: int) -> Fact:
+def count_attempts(build: Build, survey: AttemptCount, seed: int) -> Fact:
     built = build.variants[survey.variant]
-    expand = _expansion(built.variant.answers["attempts"])
+    expand = _expansion(built.variant.answers.attempts)
     attempts = 0
     title = f"counting key-generation attempts of {survey.variant}"
     with Worker(build) as worker, progress_bar(title, survey.keys) as step:

@@ -14,7 +14,7 @@ from kembench.catalog.load import Catalog
 from kembench.catalog.model import Target, Variant
 from kembench.checks.answers.variants import parameters_to_check
 from kembench.checks.leaks.divisions import divisions_in
-from kembench.checks.leaks.memcheck import Sighting, watch
+from kembench.checks.leaks.memcheck import Observation, watch
 from kembench.errors import KembenchError, MachineError
 from kembench.runs.model import LeakCheck, LeakFinding, without_paths
 
@@ -74,9 +74,9 @@ def _check(build: Build, name: str) -> LeakCheck:
     if name in build.failures:
         raise MachineError(build.failures[name])
     built = build.variants[name]
-    sightings, listed = watch(build, built, parameters_to_check(built.variant))
-    sightings += [one for binary in built.binaries for one in divisions_in(binary.path)]
-    findings = list(dict.fromkeys(_findings(build.catalog, built.variant, sightings)))
+    observations, listed = watch(build, built, parameters_to_check(built.variant))
+    observations += [one for binary in built.binaries for one in divisions_in(binary.path)]
+    findings = list(dict.fromkeys(_findings(build.catalog, built.variant, observations)))
     findings += [LeakFinding(kind="on liboqs's lists", known=reason) for reason in listed]
     leaking = any(finding.known is None for finding in findings)
     return LeakCheck(
@@ -88,32 +88,32 @@ def _check(build: Build, name: str) -> LeakCheck:
 
 
 def _findings(
-    catalog: Catalog, variant: Variant, sightings: Sequence[Sighting]
+    catalog: Catalog, variant: Variant, observations: Sequence[Observation]
 ) -> Iterator[LeakFinding]:
     outside = catalog.implementation_of(variant)
-    for sighting in sightings:
-        if not sighting.frames:
-            yield LeakFinding(kind=sighting.kind)
+    for observation in observations:
+        if not observation.frames:
+            yield LeakFinding(kind=observation.kind)
             continue
-        top = sighting.frames[0]
-        if HARNESS.fullmatch(os.path.normpath(top.path)) and sighting.kind != "memory error":
+        top = observation.frames[0]
+        if HARNESS.fullmatch(os.path.normpath(top.path)) and observation.kind != "memory error":
             continue
-        if outside and sighting.kind == "division" and top.function in outside.public_divisions:
+        if outside and observation.kind == "division" and top.function in outside.public_divisions:
             continue
         yield LeakFinding(
-            kind=sighting.kind,
+            kind=observation.kind,
             function=top.function,
             file=Path(top.path).name,
             line=top.line,
-            known=None if outside else _known_reason(catalog, sighting),
+            known=None if outside else _known_reason(catalog, observation),
         )
 
 
-def _known_reason(catalog: Catalog, sighting: Sighting) -> str | None:
+def _known_reason(catalog: Catalog, observation: Observation) -> str | None:
     for entry in catalog.known_leaks.values():
-        places = (f"{frame.path}:{frame.function}" for frame in sighting.frames)
-        if sighting.kind in entry["kinds"] and any(
-            re.search(entry["where"], place) for place in places
+        places = (f"{frame.path}:{frame.function}" for frame in observation.frames)
+        if observation.kind in entry.kinds and any(
+            re.search(entry.where, place) for place in places
         ):
-            return str(entry["reason"])
+            return entry.reason
     return None

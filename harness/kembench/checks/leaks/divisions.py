@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from kembench.base.programs import run_program
-from kembench.checks.leaks.memcheck import Frame, Sighting
+from kembench.checks.leaks.memcheck import Frame, Observation
 
 FUNCTION = re.compile(r"[0-9a-f]+ <(.+)>:|(\w+)\(\):")
 PLACE = re.compile(r"(\S.*):(\d+)(?: \(discriminator \d+\))?")
@@ -13,13 +13,13 @@ DIVISION = re.compile(r"\s*[0-9a-f]+:\s+(?:[ius]?div[bwlq]?\s|.*<__u?(?:div|mod)
 
 
 @cache
-def divisions_in(binary: Path) -> list[Sighting]:
+def divisions_in(binary: Path) -> list[Observation]:
     """All of them, as no secret is followed here."""
     command = ["objdump", "--disassemble", "--line-numbers", "--no-show-raw-insn", str(binary)]
     function, path, line, found = "?", binary.name, None, []
     for text in run_program(command, doing="looking for divisions").splitlines():
         if DIVISION.match(text):
-            found.append(Sighting("division", (Frame(function.partition(".")[0], path, line),)))
+            found.append(Observation("division", (Frame(function.partition(".")[0], path, line),)))
         elif named := FUNCTION.fullmatch(text):
             function = named[1] or named[2]
             if named[1]:

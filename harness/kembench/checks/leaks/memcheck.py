@@ -10,8 +10,6 @@ from kembench.build.emulation import Emulator
 from kembench.build.upstream import locate_pinned
 from kembench.build.variants import Build, BuiltVariant
 from kembench.errors import MachineError
-from kembench.measure.cells import open_case
-from kembench.measure.peers import HANDSHAKE, HANDSHAKE_STEPS
 from kembench.worker.session import Worker, first_guess
 
 KINDS = {"UninitCondition": "branch", "UninitValue": "address"}
@@ -34,7 +32,7 @@ class Frame:
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Observation:
     kind: str
     frames: tuple[Frame, ...]
     """Innermost first, without the C library's and the compiler's own."""
@@ -42,7 +40,7 @@ class Sighting:
 
 def watch(
     build: Build, built: BuiltVariant, parameter_sets: Sequence[Mapping[str, int]]
-) -> tuple[list[Sighting], list[str]]:
+) -> tuple[list[Observation], list[str]]:
     """What Valgrind saw, and the reasons of the entries on liboqs's lists that it passed over."""
     with TemporaryDirectory(prefix="kembench-leaks-") as folder:
         log = Path(folder, "log.xml")
@@ -65,12 +63,12 @@ def watch(
             root = ElementTree.parse(log).getroot()
         except (OSError, ElementTree.ParseError) as error:
             raise MachineError(f"Valgrind left no whole log: {error}") from error
-    sightings = [
-        Sighting(KINDS.get(error.findtext("kind", ""), "memory error"), tuple(_frames(error)))
+    observations = [
+        Observation(KINDS.get(error.findtext("kind", ""), "memory error"), tuple(_frames(error)))
         for error in root.iter("error")
         if not error.findtext("kind", "").startswith("Leak_")
     ]
-    return sightings, list(
+    return observations, list(
         dict.fromkeys(pair.findtext("name", "") for pair in root.iterfind("suppcounts/pair"))
     )
 
@@ -82,14 +80,13 @@ def _liboqs_lists(build: Build) -> list[Path]:
 def _exercise(worker: Worker, built: BuiltVariant, parameters: Mapping[str, int]) -> None:
     variant = built.variant
     public = ",".join(f"{start}:{end}" for start, end in variant.public)
-    smallest = {"parties": 2} if "parties" in parameters else {}
     single = replace(built, variant=replace(variant, settings={**variant.settings, "inputs": "1"}))
-    opened = worker.open(single, {**parameters, **smallest, "public": public})
+    opened = worker.open(single, {**variant.at_smallest(parameters), "public": public})
     # Set-up has generated keys already, and one run of a group has all its phases.
     operations = [name for name in variant.kind.operations if name != "keygen"]
-    steps = HANDSHAKE_STEPS if operations == [HANDSHAKE] else operations
+    steps = variant.kind.local_steps or operations
     for operation in steps[-1:] if variant.kind.phases else steps:
-        slot, _ = open_case(opened, operation, 1, first_guess(variant, "run"))
+        slot, _ = opened.open_case(operation, 1, first_guess(variant, "run"))
         worker.send("batch", {"case": slot, "seed": 1, "samples": 2})
         worker.answer(None, first_guess(variant, operation))
 

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from kembench.build.variants import Build, BuiltVariant
-from kembench.catalog.model import Variant
 from kembench.checks.answers.keys import key_file
 from kembench.measure.counters import Counter
-from kembench.measure.schedule import Pace
+from kembench.measure.schedule import BatchShape
+from kembench.planning.cases import case_key
 from kembench.runs.model import Measurement, Series
-from kembench.worker.session import Answer, Opened, Worker
+from kembench.worker.session import Opened, Worker
 
 
 @dataclass
-class Cell:
+class TimedCase:
     """Most cases give one cost per sample. A group exchange gives one for each of its phases."""
 
     built: BuiltVariant
@@ -23,7 +23,7 @@ class Cell:
     slowdown: float = 0
     """Planted, to calibrate the gate."""
     slot: int = -1
-    pace: Pace = field(default_factory=lambda: Pace(0))
+    shape: BatchShape = field(default_factory=lambda: BatchShape(0))
     rounds: list[int] = field(default_factory=list)
     costs: list[int] = field(default_factory=list)
     """`costs_per_sample` for each sample in turn."""
@@ -49,33 +49,23 @@ class Cell:
             counter=self.counter.name,
             unit=self.counter.unit,
             grain=self.counter.grain,
-            repeats=self.pace.repeats,
-            batch=self.pace.samples,
+            repeats=self.shape.repeats,
+            batch=self.shape.samples,
             rounds=self.rounds,
             values=values,
             seconds=round(self.seconds, 6),
         )
 
 
-def make_cells(build: Build, measurements: Sequence[Measurement], counter: Counter) -> list[Cell]:
-    cells: dict[object, Cell] = {}
+def make_cases(
+    build: Build, measurements: Sequence[Measurement], counter: Counter
+) -> list[TimedCase]:
+    cases: dict[object, TimedCase] = {}
     for one in measurements:
         built = build.copy_of(one.variant, one.twin)
-        cells.setdefault(cell_of(built.variant, one), Cell(built, [], counter)).measurements.append(
-            one
-        )
-    return list(cells.values())
-
-
-def cell_of(variant: Variant, measurement: Measurement) -> object:
-    """Equal for measurements that one timed case yields."""
-    operation = measurement.operation
-    return instance_of(measurement), None if variant.phases_of(operation) else operation
-
-
-def instance_of(measurement: Measurement) -> object:
-    """Equal for measurements that one opened variant serves."""
-    return measurement.variant, measurement.twin, *sorted(measurement.parameters.items())
+        case = cases.setdefault(case_key(built.variant, one), TimedCase(built, [], counter))
+        case.measurements.append(one)
+    return list(cases.values())
 
 
 def open_for_timing(
@@ -88,13 +78,3 @@ def open_for_timing(
     if built.variant.slow_keygen:
         settings["key"] = key_file(built).name
     return worker.open(built, settings, int(measurement.twin))
-
-
-def open_case(
-    opened: Opened, operation: str, seed: int, expected_seconds: float = 0
-) -> tuple[int, Answer]:
-    """The case's slot, and what the worker says of it."""
-    slot = opened.worker.new_slot()
-    fields = {"as": slot, "variant": opened.slot, "seed": seed}
-    opened.worker.send("case", {**fields, "op": operation})
-    return slot, opened.worker.answer(None, expected_seconds)

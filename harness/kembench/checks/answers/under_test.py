@@ -25,7 +25,7 @@ class Depth(IntEnum):
 
 
 @dataclass(frozen=True)
-class Subject:
+class VariantUnderTest:
     build: Build
     built: BuiltVariant
     parameters: Mapping[str, int]
@@ -49,7 +49,7 @@ class Subject:
 
     def model_answers(self) -> dict[str, dict[str, str]]:
         """By case and field, the digests that the independent model predicts."""
-        family, _, name = self.variant.answers["model"].partition(":")
+        family, _, name = self.variant.answers.model.partition(":")
         path = self.build.catalog.root / "catalog" / "answers" / f"{family}.json"
         answers: dict[str, dict[str, str]] = _read_json(path)[name or self.variant.name]
         return answers

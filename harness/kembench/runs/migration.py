@@ -1,0 +1,62 @@
+"""Brings the run.json of an earlier release up to what this one stores.
+
+The format number stays 1 as long as keys are only added. What an earlier release left out is worked
+out here from names and messages, once, so that no other module has to.
+"""
+
+import re
+from typing import Any
+
+from kembench.base.names import VariantName
+
+Document = dict[str, Any]
+
+GROUP_SCALING = {
+    "size": "parties",
+    "sample": "sampled",
+    "method": "prepared",
+    "pairwise": ["round4"],
+    "estimated": {"round4": "round 4 timed", "total": "round 4 timed", "prepare": "timed"},
+}
+
+
+def migrated(document: Document) -> Document:
+    """What is malformed is left as it is, for validation to name."""
+    variants, failures = document.get("variants"), document.get("failures")
+    changes: Document = {}
+    if isinstance(variants, dict):
+        changes["variants"] = {name: _variant(name, one) for name, one in variants.items()}
+    if isinstance(failures, list):
+        changes["failures"] = list(map(_failure, failures))
+    return document | changes
+
+
+def _variant(name: str, record: object) -> object:
+    if not isinstance(record, dict) or "steps" in record:
+        return record
+    return record | {
+        "scaling": GROUP_SCALING if record.get("kind") == "group" else None,
+        "steps": _steps(VariantName.parse(name)),
+        "enabled_by": {"part-check": "key_checks"},
+    }
+
+
+def _steps(name: VariantName) -> dict[str, str]:
+    steps = {"part-decrypt": "Decryption"}
+    steps |= dict.fromkeys(("part-g", "part-kdf", "part-check"), "Hashing")
+    if name.protocol or name.is_masked:
+        return {}
+    if name.transform in ("etm", "etm-unchecked", "plus"):
+        return steps | {"part-mac": "MAC"}
+    if name.transform != "fo":
+        return {}
+    if name.primitive.startswith("kyber"):
+        steps["part-h"] = "Hashing"
+    return steps | dict.fromkeys(("part-encrypt", "part-compare"), "Re-encryption")
+
+
+def _failure(record: object) -> object:
+    if not isinstance(record, dict) or "operation" in record:
+        return record
+    during = re.match(r"during (\S+), ", str(record.get("message")))
+    return record | {"operation": during[1] if during else None}
