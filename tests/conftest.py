@@ -1,23 +1,21 @@
 """Fixtures that drive kembench as a user does, on the shipped sources or on a private copy."""
 
 import csv
-import json
 import os
 import platform
 import shutil
 import subprocess
-import sys
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 from kembench.build.variants import build_variants
-from kembench.catalog.load import Catalog, shipped_catalog
-from kembench.catalog.reading import read_entries
+from kembench.catalog.load import shipped_catalog
 from kembench.catalog.selection import select
 from kembench.catalog.targets import why_unavailable
+from support.commands import TIME_LIMIT, CallClient, Kembench, PrivateCopy
+from support.paths import EXAMPLES, TESTS
 
 settings.register_profile(
     "seeded",
@@ -28,81 +26,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-TESTS = Path(__file__).resolve().parent
-TIME_LIMIT = 900
-"""Seconds. A command may have to build first."""
 ARM_TARGETS = ("aarch64", "cortex-m4")
-
-
-@dataclass(frozen=True)
-class Kembench:
-    """The command line, in a subprocess."""
-
-    folder: Path
-    environment: dict[str, str] = field(default_factory=dict)
-
-    def using(self, **environment):
-        return replace(self, environment=self.environment | environment)
-
-    def start(self, *arguments):
-        return subprocess.Popen(
-            [sys.executable, "-m", "kembench", *map(str, arguments)],
-            cwd=self.folder,
-            env=os.environ | {name: str(value) for name, value in self.environment.items()},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-        )
-
-    def __call__(self, *arguments, given="", exits=0):
-        """Runs to the end, and insists on the exit code and on the absence of a traceback."""
-        with self.start(*arguments) as process:
-            try:
-                output, errors = process.communicate(given, timeout=TIME_LIMIT)
-            finally:
-                process.kill()
-        assert "Traceback" not in errors, errors
-        assert process.returncode == exits, output + errors
-        return subprocess.CompletedProcess(process.args, exits, output, errors)
-
-
-class CallClient:
-    """Asks a running `kembench call`. Bytes go in and come out as bytes; an error is text."""
-
-    def __init__(self, process):
-        self._process = process
-
-    def __call__(self, op, **fields):
-        encoded = {key: one.hex() if isinstance(one, bytes) else one for key, one in fields.items()}
-        print(json.dumps({"op": op, **encoded}), file=self._process.stdin, flush=True)
-        line = self._process.stdout.readline()
-        assert line, self._process.stderr.read()
-        answer = json.loads(line)
-        return answer if "error" in answer else {key: _unhex(one) for key, one in answer.items()}
-
-
-def _unhex(value):
-    return [_unhex(one) for one in value] if isinstance(value, list) else bytes.fromhex(value)
-
-
-class PrivateCopy:
-    """The package and its data, to be changed. It shares the cache, so only changes are built."""
-
-    def __init__(self, root):
-        for name in ("harness", "impls", "catalog", "configs"):
-            shutil.copytree(TESTS.parent / name, root / name)
-        self.root = root
-        self.kembench = Kembench(root, {"PYTHONPATH": str(root / "harness")})
-
-    def plant(self, name, old, new):
-        path = self.root / name
-        text = path.read_text()
-        assert old in text, f"{name} no longer holds {old!r}"
-        path.write_text(text.replace(old, new))
-
-    def catalog(self):
-        return Catalog(read_entries(self.root))
+IN_DECAPSULATION = "    lwe_decrypt(m, ct, sk);\n"
 
 
 @pytest.fixture(scope="session")
@@ -185,9 +110,32 @@ def private_copy(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def faulty_gmac(tmp_path_factory):
+def new_private_copy(tmp_path_factory):
+    """new_private_copy(name) gives a PrivateCopy to a fixture that outlives one test."""
+    return lambda name: PrivateCopy(tmp_path_factory.mktemp(name))
+
+
+@pytest.fixture(scope="session")
+def toy_kem():
+    """toy_kem(folder, planted) copies the example KEM.
+
+    `planted` is C that runs in decapsulation, where `m` is the secret plaintext.
+    """
+
+    def copied(folder, planted=""):
+        shutil.copytree(EXAMPLES / "kem", folder, dirs_exist_ok=True)
+        source = folder / "kem.c"
+        assert IN_DECAPSULATION in source.read_text()
+        source.write_text(source.read_text().replace(IN_DECAPSULATION, IN_DECAPSULATION + planted))
+        return folder
+
+    return copied
+
+
+@pytest.fixture(scope="session")
+def faulty_gmac(new_private_copy):
     """A command line in which timing GMAC goes wrong as c/planted_fault.h describes."""
-    copy = PrivateCopy(tmp_path_factory.mktemp("faulty"))
+    copy = new_private_copy("faulty")
     driver = "impls/drivers/mac.c"
     shutil.copy(TESTS / "c" / "planted_fault.h", copy.root / "impls" / "drivers")
     copy.plant(driver, "#include <stdlib.h>", '#include <stdlib.h>\n#include "planted_fault.h"')

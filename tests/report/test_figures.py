@@ -14,7 +14,7 @@ from kembench.report.styles import STYLES
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 from PIL import Image
-from report.synthetic_runs import MACS, source_of, write_run
+from support.synthetic_runs import MACS, source_of, write_run
 
 
 def figures_of(folder):

@@ -3,7 +3,6 @@
 import itertools
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 from kembench.analysis.papers import load_papers
@@ -16,8 +15,8 @@ from kembench.report.table import Column, Table
 from kembench.runs.folder import RunFolder
 from kembench.stats.summary import Results
 from matplotlib.text import Text
+from support.paths import PUBLISHED
 
-PUBLISHED = Path(__file__).resolve().parents[2] / "results" / "paper"
 ONE_OF_EACH_KIND = (
     "etm-mlkem-change-ref",
     "etm-mceliece-change-aarch64",

@@ -11,7 +11,7 @@ from kembench.base.locations import data_root
 from kembench.cli.report import report
 from kembench.errors import InputError
 from kembench.runs.model import Failure
-from report.synthetic_runs import decaps_costs, mac_costs, write_run
+from support.synthetic_runs import decaps_costs, mac_costs, write_run
 
 ONE = {("kyber512/fo", "decaps", ""): 50_000}
 

@@ -1,0 +1,189 @@
+"""The shipped papers: that the `paper` profile feeds them, and that they judge the right rows."""
+
+import pytest
+from kembench.analysis.exhibits import view_exhibits
+from kembench.analysis.papers import load_papers
+from kembench.analysis.source import LabelledRun, Source
+from kembench.analysis.verdicts import judge_claims
+from kembench.base.locations import data_root
+from kembench.catalog.load import shipped_catalog
+from kembench.errors import InputError
+from kembench.profiles.config import find_profile, plan_profile
+from kembench.runs.model import Fact, VariantRecord
+from kembench.stats.summary import Results
+from support.papers import PAPERS
+from support.synthetic_runs import write_run
+
+SMALL = "mceliece348864-2019"
+LARGE = "mceliece8192128-2019/fo"
+SENT = {"handshake": ("sent", "sent_client", "sent_server"), "total": ("sent",)}
+
+
+def counted(measurement):
+    if measurement.variant.endswith("-masked") and measurement.operation == "decaps":
+        return ("random",)
+    return SENT.get(measurement.operation, ())
+
+
+def finding(variant, target, metric, operation, value, low, high):
+    return Fact(
+        variant=variant,
+        target=target,
+        metric=metric,
+        operation=operation,
+        parameters={"keys" if metric == "success" else "trials": 40},
+        unit="percent",
+        value=value,
+        low=low,
+        high=high,
+    )
+
+
+def wrong_weight(variant, target, *share):
+    operations = ("extra-error", "missing-error")
+    return [finding(variant, target, "accepted", one, *share) for one in operations]
+
+
+@pytest.fixture(scope="module")
+def planned(tmp_path_factory):
+    """The `paper` profile with the catalog's sizes and made-up costs, on any machine."""
+    catalog = shipped_catalog()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("kembench.profiles.config.why_unavailable", lambda target: None)
+        plan = plan_profile(catalog, find_profile("paper"))
+    findings = [
+        finding(one.variant, one.target, "success", "keygen", 29, 22, 37) for one in plan.surveys
+    ]
+    for variant, target in dict.fromkeys((one.variant, one.target) for one in plan.measurements):
+        if variant.startswith("mceliece") and variant.endswith("poly1305"):
+            findings += wrong_weight(variant, target, 0, 0, 9)
+    costs = {
+        tuple(one.id.split("|")[:1] + one.id.split("|")[2:]): 1000 for one in plan.measurements
+    }
+    folder = write_run(
+        tmp_path_factory.mktemp("paper"), costs, targets=("ref", "avx2", "cortex-m4"), processes=3
+    )
+    variants = {
+        name: VariantRecord(kind=one.kind.name, security=one.security, sizes=dict(one.sizes))
+        for name, one in catalog.variants.items()
+    }
+    facts = [
+        Fact(**one.model_dump(exclude={"twin", "baseline"}), metric=metric, unit="bytes", value=1)
+        for one in plan.measurements
+        for metric in counted(one)
+    ]
+    update = {"plan": plan, "variants": variants, "findings": findings, "facts": facts}
+    folder.write_run(folder.read_run().model_copy(update=update))
+    return LabelledRun("", Results.read(folder))
+
+
+@pytest.mark.parametrize("paper", PAPERS.values(), ids=PAPERS)
+def test_the_paper_profile_has_every_case_of_every_claim(planned, paper):
+    for verdict in judge_claims([paper], [planned]):
+        if verdict.judged:
+            assert verdict.cases
+            assert [case.reason for case in verdict.cases if not case.number] == []
+
+
+@pytest.mark.parametrize("paper", PAPERS.values(), ids=PAPERS)
+def test_the_paper_profile_fills_every_table_and_figure(planned, paper):
+    source = Source(planned, paper.target)
+    shown = set()
+    for view in (*paper.tables, *paper.figures):
+        for selector in view.select:
+            points = source.select(selector)
+            assert points, view.name
+            assert [point.gap for point in points if point.gap] == []
+            shown |= {point.subject.unsampled for point in points}
+    assert set(paper.printed) <= shown
+    for exhibit in view_exhibits("paper", [*paper.tables, *paper.figures], [source], paper):
+        for point in (point for model in exhibit.models for point in model):
+            assert point.value
+            assert point.ratio or not point.baseline
+
+
+def test_the_full_profile_has_every_variant_and_times_every_party(planned, monkeypatch):
+    monkeypatch.setattr("kembench.profiles.config.why_unavailable", lambda target: None)
+    monkeypatch.setattr("kembench.planning.capacity.available_memory", lambda: 2**40)
+    catalog = shipped_catalog()
+    full = plan_profile(catalog, find_profile("full")).measurements
+    every = {name for name, one in catalog.variants.items() if not one.on_request}
+    assert {one.variant for one in full} == every
+    assert not any("sampled" in one.parameters for one in full)
+    wanted = {name.partition(";sampled")[0] for name in planned.results.measurements}
+    assert wanted <= {one.id for one in full}
+
+
+@pytest.mark.parametrize(
+    "claim", ["round-4-sizes", "submission-sizes", "kem-sizes", "signed-ciphertexts"]
+)
+def test_the_catalog_has_the_published_sizes(planned, claim):
+    verdicts = judge_claims(list(PAPERS.values()), [planned])
+    found = {one.verdict for one in verdicts if one.claim == claim and one.judged}
+    assert found == {"reproduced"}
+
+
+def test_a_size_that_differs_is_named(verdict_of, tmp_path):
+    found = verdict_of(
+        write_run(tmp_path, {("mceliece348864/fo", "decaps", ""): 9}), "round-4-sizes"
+    )
+    assert found.verdict == "not reproduced"
+    assert found.measured == "0 equal, 1 different (1 of 15 cases)"
+    assert "100 bytes, where the paper has 96" in found.reason
+
+
+def test_an_equal_claim_needs_its_published_figures(tmp_path):
+    text = (data_root() / "configs/papers/classic-mceliece.toml").read_text()
+    (tmp_path / "paper.toml").write_text(text.replace(f'"{LARGE}" = 240', ""))
+    with pytest.raises(InputError, match=f"needs a published {LARGE} ct"):
+        load_papers(tmp_path)
+
+
+def test_the_gain_is_judged_on_the_unchecked_decoder_alone(verdict_of, tmp_path):
+    decaps = {"fo": 9000, "etm-unchecked-gmac": 7900, "etm-gmac": 20_000}
+    costs = {(f"{SMALL}/{name}", "decaps", ""): cost for name, cost in decaps.items()}
+    costs |= {(f"{SMALL}/{name}", "encaps", ""): 1000 for name in decaps}
+    found = verdict_of(write_run(tmp_path, costs, noise=0), "encaps-plus-decaps")
+    assert found.verdict == "reproduced"
+    assert found.measured == "change of -11.0% [-11.0, -11.0] in ticks (1 of 20 cases)"
+
+
+@pytest.mark.parametrize(
+    ("share", "verdict"),
+    [
+        ((33, 25, 42), "reproduced"),
+        ((29, 10, 60), "not measured"),
+        ((45, 36, 54), "not reproduced"),
+        ((100, 50, 100), "not reproduced"),
+    ],
+)
+def test_a_share_is_judged_by_its_interval(verdict_of, tmp_path, share, verdict):
+    findings = [finding(LARGE, "avx2", "success", "keygen", *share)]
+    folder = write_run(tmp_path, {}, findings=findings)
+    assert verdict_of(folder, "keygen-success", "avx2").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("share", "verdict"), [((100, 91, 100), "not reproduced"), ((0, 0, 9), "reproduced")]
+)
+def test_accepting_a_wrong_weight_is_said_plainly(table_of, verdict_of, tmp_path, share, verdict):
+    findings = wrong_weight(f"{SMALL}/etm-unchecked-poly1305", "ref", *share)
+    folder = write_run(tmp_path, {}, findings=findings)
+    found = verdict_of(folder, "rejects-wrong-weight")
+    assert found.verdict == verdict
+    assert ("not CCA secure" in found.reason) == (verdict == "not reproduced")
+    table = table_of(folder, "etm-mceliece", "wrong-weight", "ref")
+    assert table["Measured"] == ["{} [{}, {}]".format(*share)] * 2
+
+
+def test_the_mean_stands_beside_the_median(table_of, tmp_path):
+    folder = write_run(tmp_path, {(LARGE, "keygen", ""): 1000}, targets=["avx2"], noise=0)
+    for samples in folder.read_samples():
+        series = {
+            name: one.model_copy(update={"batch": 3, "values": [1000, 1000, 4000]})
+            for name, one in samples.series.items()
+        }
+        folder.write_samples(samples.model_copy(update={"series": series}))
+    table = table_of(folder, "classic-mceliece", "costs", "avx2")
+    assert table["Measured"] == ["1,000 [1,000, 1,000]"]
+    assert (table["Mean"], table["Samples"]) == (["2,000 (no interval)"], ["21"])
