@@ -26,7 +26,7 @@ def rebuilt(before, after):
 @pytest.mark.parametrize(
     ("changed", "expected"),
     [
-        ("etm/etm.c", {"etm"}),
+        ("constructions/etm/etm.c", {"etm"}),
         ("drivers/kem.h", {"kem-driver"}),
         ("support/bind.c", EVERY_PIECE - {"core"}),
         ("include/kembench/ct.h", EVERY_PIECE),
@@ -90,7 +90,7 @@ def test_two_offline_builds_share_a_cache_with_spaces(kembench, catalog, tmp_pat
 
 
 def test_failed_build_names_the_variant_and_spares_the_others(private_copy):
-    private_copy.plant("impls/etm/etm.c", "KB_PIECE(stack_etm);", "#error planted")
+    private_copy.plant("impls/constructions/etm/etm.c", "KB_PIECE(stack_etm);", "#error planted")
     variants = ("ml-kem-512/etm-gmac", "ml-kem-512/fo")
     result = private_copy.kembench("build", *variants, "--target", "ref", exits=3)
     assert result.stdout == "ref: 1 variants built\n"

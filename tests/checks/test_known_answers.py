@@ -43,15 +43,27 @@ def test_full_checks_a_hundred_vectors(kembench):
 
 MISTAKES = {
     "shared secret": (
-        ("impls/etm/etm.c", "kdf(self, ss, derived.prekey, tag)", "kdf(self, ss, h, tag)"),
+        (
+            "impls/constructions/etm/etm.c",
+            "kdf(self, ss, derived.prekey, tag)",
+            "kdf(self, ss, h, tag)",
+        ),
         "vector 0: ss differs from the known answer",
     ),
     "rejection key": (
-        ("impls/etm/etm.c", "z, ct, self->kem.ct_bytes", "z, ct, self->parts->c_bytes"),
+        (
+            "impls/constructions/etm/etm.c",
+            "z, ct, self->kem.ct_bytes",
+            "z, ct, self->parts->c_bytes",
+        ),
         "vector 0: reject_body differs from the known answer",
     ),
     "last byte of the tag unchecked": (
-        ("impls/etm/etm.c", "(expected, tag, tag_bytes)", "(expected, tag, tag_bytes - 1)"),
+        (
+            "impls/constructions/etm/etm.c",
+            "(expected, tag, tag_bytes)",
+            "(expected, tag, tag_bytes - 1)",
+        ),
         "vector 0: reject_tag differs from the known answer",
     ),
     "declared size": (

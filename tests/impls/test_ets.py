@@ -134,9 +134,13 @@ class Spied(Conversation):
 def spying(new_private_copy):
     copy = new_private_copy("spying")
     for source, anchor, spy in (
-        ("ets/ets.c", "self->signature->verify(", "spy('v') | "),
-        ("ets/ets.c", "pke->decipher(", "spy('d'), "),
-        ("masking/kpke.c", "kb_refresh_mod_q(m, &key->s[k]);\n    mlk_", "k ? 0 : spy('d'), "),
+        ("constructions/ets/ets.c", "self->signature->verify(", "spy('v') | "),
+        ("constructions/ets/ets.c", "pke->decipher(", "spy('d'), "),
+        (
+            "constructions/masking/kpke.c",
+            "kb_refresh_mod_q(m, &key->s[k]);\n    mlk_",
+            "k ? 0 : spy('d'), ",
+        ),
     ):
         path = copy.root / "impls" / source
         copy.plant(path, anchor, spy + anchor)

@@ -13,6 +13,7 @@ from model.ets import ETS
 from model.variants import KEMS
 from scipy import stats
 from support import sharing
+from support.paths import TESTS
 from support.sharing import Q_BITS, Masked, N, Q, empty_bits, empty_poly
 
 FALSE_ALARM = 1e-3
@@ -71,7 +72,7 @@ def compile_observed(build, catalog, shared_object, target):
         or one.source.parent.name == "primitives"
         or one.source.stem in ("fields", "memory")
     ]
-    recorder = sharing.IMPLS.parent / "tests" / "c" / "masking.c"
+    recorder = TESTS / "c" / "masking.c"
 
     def compiled(folder):
         hooks = ("-DKB_OBSERVED", "-O2", "-fvisibility=default", f"-I{folder}", recorder)
@@ -83,7 +84,7 @@ def compile_observed(build, catalog, shared_object, target):
 @pytest.fixture(scope="module")
 def fresh_probe(compile_observed, tmp_path_factory):
     """Each copy of the file starts the piece's generator anew, so test order does not matter."""
-    path = compile_observed(sharing.IMPLS / "masking")
+    path = compile_observed(sharing.MASKING)
     return lambda: Probe(shutil.copy(path, tmp_path_factory.mktemp("probe")))
 
 
@@ -194,8 +195,8 @@ def test_pre_key_is_recombined_only_for_an_accepted_ciphertext(probe, scheme, sh
 def test_a_pre_key_that_is_recombined_too_early_is_noticed(compile_observed, private_copy):
     selection = "select_shares(&all, &w.secret, accepted, &key->z);"
     early = "w.coins = w.secret; kb_recombine(&all, ss, &w.coins);"
-    private_copy.plant("impls/masking/decaps.c", selection, early + selection)
-    probe = Probe(compile_observed(private_copy.root / "impls" / "masking"))
+    private_copy.plant("impls/constructions/masking/decaps.c", selection, early + selection)
+    probe = Probe(compile_observed(private_copy.root / "impls/constructions/masking"))
     ets = ETS[SCHEMES["kyber"]]
     vector = nist.vector(KEMS[ets.fo], 0)
     ct = flip_bit(vector.ct, 0)

@@ -6,9 +6,10 @@ import numpy as np
 
 from support.paths import IMPLS
 
+MASKING = IMPLS / "constructions" / "masking"
 NEED_UPSTREAM = ("decaps.c", "kpke.c")
-GADGET_SOURCES = sorted(one for one in IMPLS.glob("masking/*.c") if one.name not in NEED_UPSTREAM)
-INCLUDES = (f"-I{IMPLS}/include", f"-I{IMPLS}/shims", f"-I{IMPLS}/masking")
+GADGET_SOURCES = sorted(one for one in MASKING.glob("*.c") if one.name not in NEED_UPSTREAM)
+INCLUDES = (f"-I{IMPLS}/include", f"-I{IMPLS}/shims", f"-I{MASKING}")
 
 Q, Q_BITS, N = 3329, 12, 256
 MAX_SHARES, MASKED_BYTES = 7, 192

@@ -1,4 +1,4 @@
-/* Public-key encryption with no KEM of its own. fo/generic.c makes one from it. */
+/* Public-key encryption with no KEM of its own. constructions/fo/generic.c makes one from it. */
 #ifndef KEMBENCH_PKE_H
 #define KEMBENCH_PKE_H
 
