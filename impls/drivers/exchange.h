@@ -1,5 +1,5 @@
 /* The driver of a two-party exchange: exchange.c calls it, exchange_cases.c times its steps, and
- * handshake.c times its round trip. */
+ * handshake.c times its round trip. All three get their sessions from exchange_session.c. */
 #ifndef KEMBENCH_DRIVERS_EXCHANGE_H
 #define KEMBENCH_DRIVERS_EXCHANGE_H
 

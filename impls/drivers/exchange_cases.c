@@ -53,14 +53,16 @@ kb_error kb_open_step_case(const kb_exchange_driver *driver, kb_case **opened,
     const kb_exchange *set_up = &driver->set_up;
     step_case *self = kb_allocate(sizeof *self);
     *self = (step_case){.base = {.prepare = prepare}, .exchange = driver->exchange};
-    if (strcmp(operation, "init") == 0)
+    if (strcmp(operation, "init") == 0) {
         self->base.run = run_init;
-    else if (strcmp(operation, "respond") == 0)
+    } else if (strcmp(operation, "respond") == 0) {
         self->base.run = run_respond;
-    else if (strcmp(operation, "finish") == 0)
-        self->base.run = run_finish, self->base.check = check_finish;
-    else
+    } else if (strcmp(operation, "finish") == 0) {
+        self->base.run = run_finish;
+        self->base.check = check_finish;
+    } else {
         return "no such operation";
+    }
     *opened = &self->base;
     kb_error error = kb_new_session(&self->own, set_up);
     for (kb_session *s = self->pool; s < self->pool + POOL_SESSIONS && !error; s++)

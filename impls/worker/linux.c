@@ -4,62 +4,16 @@
 
 #include "channel.h"
 #include "platform.h"
-#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/random.h>
-#include <time.h>
-#include <unistd.h>
 
 /* Classic McEliece keeps megabytes on the stack, whatever `ulimit -s` says. */
 #define STACK_BYTES (64u << 20)
-
-static int commands, answers;
-
-size_t kb_platform_read(char *buffer, size_t capacity) {
-    ssize_t length;
-    while ((length = read(commands, buffer, capacity)) < 0 && errno == EINTR) {
-    }
-    return length > 0 ? (size_t)length : 0;
-}
-
-void kb_platform_write(const char *text, size_t length) {
-    while (length > 0) {
-        ssize_t written = write(answers, text, length);
-        if (written < 0 && errno != EINTR)
-            _exit(EXIT_FAILURE);
-        text += written > 0 ? written : 0;
-        length -= written > 0 ? (size_t)written : 0;
-    }
-}
-
-uint64_t kb_platform_nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC_RAW, &now);
-    return (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec;
-}
-
-/* cpu=N pins the worker there; without it, it stays where the scheduler put it.
- * perf_type=N names the hardware counter of that core.
- * in_place=1 loads pieces from their files, which a debugger needs. */
-kb_error kb_platform_settle(const kb_fields *request) {
-    int cpu = (int)kb_field_number(request, "cpu", (uint64_t)sched_getcpu());
-    cpu_set_t only;
-    CPU_ZERO(&only);
-    CPU_SET(cpu, &only);
-    if (sched_setaffinity(0, sizeof only, &only) != 0)
-        return "cannot pin the worker to a core";
-    kb_count_on(kb_field_number(request, "perf_type", 0));
-    kb_channel_host.send_number("cpu", (uint64_t)cpu);
-    if (!kb_field_is(request, "counter", "emulated") && !kb_field(request, "in_place"))
-        kb_scatter_pieces();
-    return NULL;
-}
 
 static void flush_and_die(int signal) {
     kb_flush();
@@ -96,11 +50,7 @@ int main(void) {
     }
 #endif
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    /* Code under test may print or read; keep it away from the conversation. */
-    commands = dup(STDIN_FILENO);
-    answers = dup(STDOUT_FILENO);
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    (void)!freopen("/dev/null", "r", stdin);
+    kb_take_standard_streams();
     atexit(kb_flush);
 
     pthread_attr_t attributes;

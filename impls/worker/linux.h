@@ -4,6 +4,10 @@
 
 #include <stdint.h>
 
+/* Keeps standard input and output for the conversation with the harness. Code under test may print
+ * or read, so it gets standard error and /dev/null in their place. */
+void kb_take_standard_streams(void);
+
 /* Names the hardware counter of this kind of core, where the CPU has several kinds; else 0. */
 void kb_count_on(uint64_t type_of_core);
 
