@@ -68,15 +68,15 @@ static kb_error decaps(const kb_kem_driver *self, const kb_kem_buffers *io,
 /* For the checks that forge ciphertexts: what the decoder makes of a body, and the key's z. */
 static kb_error decode(const kb_kem_driver *self, const kb_kem_buffers *io,
                        const kb_fields *request) {
-    const kb_kem_parts *parts = self->parts;
-    uint8_t m[parts->message_bytes];
+    const kb_underlying_pke *pke = self->underlying_pke;
+    uint8_t m[pke->message_bytes];
     kb_mask decoded;
     if (!kb_field_bytes(io->sk, self->kem->sk_bytes, request, "sk") ||
-        !kb_field_bytes(io->ct, parts->c_bytes, request, "c") ||
-        parts->decipher(parts, m, &decoded, io->ct, io->sk) != 0)
+        !kb_field_bytes(io->ct, pke->c_bytes, request, "c") ||
+        pke->decipher(pke, m, &decoded, io->ct, io->sk) != 0)
         return "decode needs a well-formed sk and c";
     self->host->send_bytes("m", m, sizeof m);
-    self->host->send_bytes("z", io->sk + parts->z_offset, KB_SYM_BYTES);
+    self->host->send_bytes("z", io->sk + pke->z_offset, KB_SYM_BYTES);
     return NULL;
 }
 
@@ -84,8 +84,8 @@ static kb_error decode(const kb_kem_driver *self, const kb_kem_buffers *io,
 static kb_error tag(const kb_kem_driver *self, const kb_kem_buffers *io, const kb_fields *request) {
     uint8_t key[KB_MAC_KEY_BYTES], written[KB_MAX_TAG_BYTES];
     if (!kb_field_bytes(key, sizeof key, request, "key") ||
-        !kb_field_bytes(io->ct, self->parts->c_bytes, request, "c") ||
-        self->mac->tag(self->mac, written, key, io->ct, self->parts->c_bytes) != 0)
+        !kb_field_bytes(io->ct, self->underlying_pke->c_bytes, request, "c") ||
+        self->mac->tag(self->mac, written, key, io->ct, self->underlying_pke->c_bytes) != 0)
         return "tag needs a key and a c";
     self->host->send_bytes("tag", written, self->mac->tag_bytes);
     return NULL;
@@ -137,7 +137,7 @@ static kb_error stack_driver(kb_stack *stack) {
     kb_kem_driver *self = kb_allocate(sizeof *self);
     *self = (kb_kem_driver){.driver = {kb_open_kem_case, call},
                             .kem = kem,
-                            .parts = stack->parts,
+                            .underlying_pke = stack->underlying_pke,
                             .mac = stack->mac,
                             .host = stack->host};
     if (stack->signature)

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     kb_driver driver;
     const kb_kem *kem;
-    const kb_kem_parts *parts;
+    const kb_underlying_pke *underlying_pke;
     const kb_mac *mac;
     const kb_host *host;
     /* Under encrypt-then-sign, its keys are the ends of the KEM's. Otherwise all zero. */

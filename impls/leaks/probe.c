@@ -69,12 +69,14 @@ static kb_error probe_kem(kb_stack *stack) {
                          inner->load ? load : NULL,
                          decaps_loaded};
     char *text = (char *)kb_field(stack->settings, "public");
-    for (size_t i = 0; text && *text; i++, text += *text == ',') {
+    for (size_t i = 0; text && *text; i++) {
         size_t start = strtoul(text, &text, 10), end = strtoul(text + 1, &text, 10);
         if (i == MAX_RANGES || start > end || end > inner->sk_bytes)
             return "there are too many public ranges, or one lies outside the secret key";
         self->ranges[i][0] = start;
         self->ranges[i][1] = end;
+        if (*text == ',')
+            text++;
     }
     stack->kem = &self->kem;
     return NULL;

@@ -31,7 +31,7 @@ static bool has_padding(const uint8_t *rows, size_t count, size_t bits) {
     return last_bytes >> bits % 8;
 }
 
-static int encode(const kb_kem_parts *self, uint8_t *c, uint8_t *e, const uint8_t *pk) {
+static int encode(const kb_underlying_pke *self, uint8_t *c, uint8_t *e, const uint8_t *pk) {
     (void)self;
     if (REFUSES_PADDING && has_padding(pk, PK_NROWS, PK_NCOLS))
         return -1;
@@ -46,14 +46,14 @@ static int judge_padding(kb_mask *decoded, const uint8_t *c) {
     return REFUSES_PADDING ? -1 : 0;
 }
 
-static int decode(const kb_kem_parts *self, uint8_t *e, kb_mask *decoded, const uint8_t *c,
+static int decode(const kb_underlying_pke *self, uint8_t *e, kb_mask *decoded, const uint8_t *c,
                   const uint8_t *sk) {
     (void)self;
     *decoded = kb_mceliece_decode(e, sk + GOPPA_OFFSET, c);
     return judge_padding(decoded, c);
 }
 
-static int decode_unchecked(const kb_kem_parts *self, uint8_t *e, kb_mask *decoded,
+static int decode_unchecked(const kb_underlying_pke *self, uint8_t *e, kb_mask *decoded,
                             const uint8_t *c, const uint8_t *sk) {
     (void)self;
     kb_mceliece_decode_unchecked(e, sk + GOPPA_OFFSET, c);
@@ -63,16 +63,16 @@ static int decode_unchecked(const kb_kem_parts *self, uint8_t *e, kb_mask *decod
 
 static kb_error stack_mceliece(kb_stack *stack) {
     bool unchecked = kb_field_is(stack->settings, "decoder", "unchecked");
-    kb_kem_parts *parts = kb_allocate(sizeof *parts);
-    *parts = (kb_kem_parts){
+    kb_underlying_pke *pke = kb_allocate(sizeof *pke);
+    *pke = (kb_underlying_pke){
         .c_bytes = SYND_BYTES,
         .message_bytes = SYS_N / 8,
         .z_offset = S_OFFSET,
     };
-    parts->encipher = encode;
-    parts->decipher = unchecked ? decode_unchecked : decode;
+    pke->encipher = encode;
+    pke->decipher = unchecked ? decode_unchecked : decode;
     stack->kem = &upstream_kem;
-    stack->parts = parts;
+    stack->underlying_pke = pke;
     return NULL;
 }
 

@@ -15,12 +15,12 @@ static void pke_keygen(uint8_t *pk, uint8_t *sk) {
 }
 
 typedef struct {
-    kb_kem_parts parts;
-    kb_kyber_pke pke;
-} ml_kem_parts;
+    kb_underlying_pke underlying;
+    kb_kyber_pke kyber;
+} ml_kem_pke;
 
-static int encrypt_fresh(const kb_kem_parts *self, uint8_t *c, uint8_t *m, const uint8_t *pk) {
-    if (kb_kyber_refuses_pk(&((const ml_kem_parts *)self)->pke, pk))
+static int encrypt_fresh(const kb_underlying_pke *self, uint8_t *c, uint8_t *m, const uint8_t *pk) {
+    if (kb_kyber_refuses_pk(&((const ml_kem_pke *)self)->kyber, pk))
         return -1;
     uint8_t m_and_coins[2 * KB_SYM_BYTES];
     kb_random(m_and_coins, sizeof m_and_coins);
@@ -30,9 +30,9 @@ static int encrypt_fresh(const kb_kem_parts *self, uint8_t *c, uint8_t *m, const
     return 0;
 }
 
-static int decrypt(const kb_kem_parts *self, uint8_t *m, kb_mask *decoded, const uint8_t *c,
+static int decrypt(const kb_underlying_pke *self, uint8_t *m, kb_mask *decoded, const uint8_t *c,
                    const uint8_t *sk) {
-    if (kb_kyber_refuses_sk(&((const ml_kem_parts *)self)->pke, sk))
+    if (kb_kyber_refuses_sk(&((const ml_kem_pke *)self)->kyber, sk))
         return -1;
     mlk_indcpa_dec(m, c, sk);
     *decoded = ~(kb_mask)0;
@@ -40,9 +40,9 @@ static int decrypt(const kb_kem_parts *self, uint8_t *m, kb_mask *decoded, const
 }
 
 static kb_error stack_ml_kem(kb_stack *stack) {
-    ml_kem_parts *own = kb_allocate(sizeof *own);
+    ml_kem_pke *own = kb_allocate(sizeof *own);
     bool key_checks = kb_field_number(stack->settings, "key_checks", 1);
-    own->pke = (kb_kyber_pke){
+    own->kyber = (kb_kyber_pke){
         .pk_bytes = MLKEM_INDCPA_PUBLICKEYBYTES,
         .sk_bytes = MLKEM_INDCPA_SECRETKEYBYTES,
         .c_bytes = MLKEM_INDCPA_BYTES,
@@ -52,7 +52,7 @@ static kb_error stack_ml_kem(kb_stack *stack) {
         .encipher = mlk_indcpa_enc,
         .decipher = mlk_indcpa_dec,
     };
-    own->parts = (kb_kem_parts){
+    own->underlying = (kb_underlying_pke){
         .c_bytes = MLKEM_INDCPA_BYTES,
         .message_bytes = KB_SYM_BYTES,
         .h_offset = MLKEM_INDCCA_SECRETKEYBYTES - 2 * KB_SYM_BYTES,
@@ -62,8 +62,8 @@ static kb_error stack_ml_kem(kb_stack *stack) {
         .decipher = decrypt,
     };
     stack->kem = &kem;
-    stack->kyber_pke = &own->pke;
-    stack->parts = &own->parts;
+    stack->kyber_pke = &own->kyber;
+    stack->underlying_pke = &own->underlying;
     return NULL;
 }
 

@@ -69,7 +69,7 @@ size_t kb_prepared_bytes(const kb_group *group) {
 
 /* The index of the party that comes at this place among the others. */
 static uint32_t other_party(const kb_member *member, uint32_t place) {
-    return place + (place >= member->index);
+    return place + (place >= member->index ? 1 : 0);
 }
 
 int kb_member_prepare(kb_member *member, uint8_t *table) {

@@ -54,7 +54,7 @@ MISTAKES = {
         (
             "impls/constructions/etm/etm.c",
             "z, ct, self->kem.ct_bytes",
-            "z, ct, self->parts->c_bytes",
+            "z, ct, self->pke->c_bytes",
         ),
         "vector 0: reject_body differs from the known answer",
     ),

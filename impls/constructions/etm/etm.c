@@ -1,4 +1,4 @@
-/* Encrypt-then-MAC over the parts of any KEM. docs/constructions.md defines it.
+/* Encrypt-then-MAC over the underlying PKE of any KEM. docs/constructions.md defines it.
  *
  * Settings: g = sha3-512 | shake256; kdf = sha3-256 | shake256; reject = ciphertext | tag. */
 #include <kembench/piece.h>
@@ -6,9 +6,9 @@
 typedef struct {
     kb_kem kem;
     const kb_kem *inner;
-    const kb_kem_parts *parts;
+    const kb_underlying_pke *pke;
     const kb_mac *mac;
-    const kb_kyber_pke *pke;
+    const kb_kyber_pke *kyber_pke;
     /* Room for a plaintext, for the components. */
     uint8_t *any_message;
     uint32_t g_rate;
@@ -22,16 +22,16 @@ typedef struct {
 
 static void hash_g(const etm *self, keys *derived, const uint8_t *m, const uint8_t *h) {
     kb_keccak_hash2((uint8_t *)derived, sizeof *derived, self->g_rate, self->g_domain, m,
-                    self->parts->message_bytes, h, self->parts->h_bytes);
+                    self->pke->message_bytes, h, self->pke->h_bytes);
 }
 
 /* Kbar || k = G(m || h), then t = MAC(k, c). Clears m. */
 static int derive_tag(const etm *self, uint8_t *tag, keys *derived, uint8_t *m, const uint8_t *h,
                       const uint8_t *c) {
-    const kb_kem_parts *parts = self->parts;
+    const kb_underlying_pke *pke = self->pke;
     hash_g(self, derived, m, h);
-    kb_wipe(m, parts->message_bytes);
-    return self->mac->tag(self->mac, tag, derived->mac_key, c, parts->c_bytes);
+    kb_wipe(m, pke->message_bytes);
+    return self->mac->tag(self->mac, tag, derived->mac_key, c, pke->c_bytes);
 }
 
 /* Leaves only the last permutation to do. */
@@ -54,7 +54,7 @@ static void kdf(const etm *self, uint8_t ss[KB_SYM_BYTES], const uint8_t key[KB_
 /* The secret or the rejection key. Overwrites `prekey`. */
 static void choose_secret(const etm *self, uint8_t ss[KB_SYM_BYTES], kb_mask accepted,
                           uint8_t prekey[KB_SYM_BYTES], const uint8_t *z, const uint8_t *ct) {
-    const uint8_t *tag = ct + self->parts->c_bytes;
+    const uint8_t *tag = ct + self->pke->c_bytes;
     if (!self->reject_hashes_body) {
         kb_select(prekey, accepted, prekey, z, KB_SYM_BYTES);
         kdf(self, ss, prekey, tag);
@@ -78,12 +78,12 @@ static int keygen(const kb_kem *kem, uint8_t *pk, uint8_t *sk) {
 
 static int encaps(const kb_kem *kem, uint8_t *ct, uint8_t *ss, const uint8_t *pk) {
     const etm *self = (const etm *)kem;
-    const kb_kem_parts *parts = self->parts;
-    uint8_t m[parts->message_bytes], h[KB_SYM_BYTES], *tag = ct + parts->c_bytes;
+    const kb_underlying_pke *pke = self->pke;
+    uint8_t m[pke->message_bytes], h[KB_SYM_BYTES], *tag = ct + pke->c_bytes;
     keys derived;
-    if (parts->encipher(parts, ct, m, pk) != 0)
+    if (pke->encipher(pke, ct, m, pk) != 0)
         return -1;
-    if (parts->h_bytes != 0)
+    if (pke->h_bytes != 0)
         kb_sha3_256(h, pk, kem->pk_bytes);
     int status = derive_tag(self, tag, &derived, m, h, ct);
     kdf(self, ss, derived.prekey, tag);
@@ -93,15 +93,15 @@ static int encaps(const kb_kem *kem, uint8_t *ct, uint8_t *ss, const uint8_t *pk
 
 static int decaps(const kb_kem *kem, uint8_t *ss, const uint8_t *ct, const uint8_t *sk) {
     const etm *self = (const etm *)kem;
-    const kb_kem_parts *parts = self->parts;
-    const uint8_t *tag = ct + parts->c_bytes, *z = sk + parts->z_offset;
+    const kb_underlying_pke *pke = self->pke;
+    const uint8_t *tag = ct + pke->c_bytes, *z = sk + pke->z_offset;
     size_t tag_bytes = self->mac->tag_bytes;
-    uint8_t m[parts->message_bytes], expected[KB_MAX_TAG_BYTES];
+    uint8_t m[pke->message_bytes], expected[KB_MAX_TAG_BYTES];
     keys derived;
     kb_mask accepted;
-    if (parts->decipher(parts, m, &accepted, ct, sk) != 0)
+    if (pke->decipher(pke, m, &accepted, ct, sk) != 0)
         return -1;
-    int status = derive_tag(self, expected, &derived, m, sk + parts->h_offset, ct);
+    int status = derive_tag(self, expected, &derived, m, sk + pke->h_offset, ct);
     accepted &= kb_equal(expected, tag, tag_bytes);
     choose_secret(self, ss, accepted, derived.prekey, z, ct);
     kb_wipe(&derived, sizeof derived);
@@ -113,67 +113,66 @@ static int decaps(const kb_kem *kem, uint8_t *ss, const uint8_t *ct, const uint8
 
 static keys any_keys;
 
-static void part_check(const void *owner, const kb_component_input *in) {
-    any_keys.prekey[0] = kb_kyber_refuses_sk(((const etm *)owner)->pke, in->sk);
+static void component_check(const void *owner, const kb_component_input *in) {
+    any_keys.prekey[0] = kb_kyber_refuses_sk(((const etm *)owner)->kyber_pke, in->sk);
 }
 
-static void part_decrypt(const void *owner, const kb_component_input *in) {
+static void component_decrypt(const void *owner, const kb_component_input *in) {
     const etm *self = owner;
     kb_mask decoded;
-    if (self->pke)
-        self->pke->decipher(self->any_message, in->ct, in->sk);
+    if (self->kyber_pke)
+        self->kyber_pke->decipher(self->any_message, in->ct, in->sk);
     else
-        any_keys.prekey[0] = (uint8_t)self->parts->decipher(self->parts, self->any_message,
-                                                            &decoded, in->ct, in->sk);
+        any_keys.prekey[0] =
+            (uint8_t)self->pke->decipher(self->pke, self->any_message, &decoded, in->ct, in->sk);
 }
 
-static void part_g(const void *owner, const kb_component_input *in) {
+static void component_g(const void *owner, const kb_component_input *in) {
     const etm *self = owner;
-    hash_g(self, &any_keys, self->any_message, in->sk + self->parts->h_offset);
+    hash_g(self, &any_keys, self->any_message, in->sk + self->pke->h_offset);
 }
 
-static void part_mac(const void *owner, const kb_component_input *in) {
+static void component_mac(const void *owner, const kb_component_input *in) {
     const etm *self = owner;
     any_keys.mac_key[0] ^= (uint8_t)self->mac->tag(self->mac, any_keys.prekey, any_keys.mac_key,
-                                                   in->ct, self->parts->c_bytes);
+                                                   in->ct, self->pke->c_bytes);
 }
 
-static void part_kdf(const void *owner, const kb_component_input *in) {
+static void component_kdf(const void *owner, const kb_component_input *in) {
     const etm *self = owner;
-    choose_secret(self, any_keys.mac_key, 0, any_keys.prekey, in->sk + self->parts->z_offset,
-                  in->ct);
+    choose_secret(self, any_keys.mac_key, 0, any_keys.prekey, in->sk + self->pke->z_offset, in->ct);
 }
 
 static kb_error stack_etm(kb_stack *stack) {
-    if (!stack->kem || !stack->parts || !stack->mac)
-        return "encrypt-then-MAC needs a KEM's parts and a MAC";
+    if (!stack->kem || !stack->underlying_pke || !stack->mac)
+        return "encrypt-then-MAC needs a MAC and the KEM's PKE";
     bool g_is_sha3 = kb_field_is(stack->settings, "g", "sha3-512");
     bool kdf_is_sha3 = kb_field_is(stack->settings, "kdf", "sha3-256");
     etm *self = kb_allocate(sizeof *self);
     *self = (etm){
         .kem = *stack->kem,
         .inner = stack->kem,
-        .parts = stack->parts,
+        .pke = stack->underlying_pke,
         .mac = stack->mac,
-        .pke = stack->kyber_pke,
-        .any_message = kb_allocate(stack->parts->message_bytes),
+        .kyber_pke = stack->kyber_pke,
+        .any_message = kb_allocate(stack->underlying_pke->message_bytes),
         .g_rate = g_is_sha3 ? KB_SHA3_512_RATE : KB_SHAKE256_RATE,
         .g_domain = g_is_sha3 ? KB_DOMAIN_SHA3 : KB_DOMAIN_SHAKE,
         .kdf_domain = kdf_is_sha3 ? KB_DOMAIN_SHA3 : KB_DOMAIN_SHAKE,
         .reject_hashes_body = !kb_field_is(stack->settings, "reject", "tag"),
     };
-    self->kem.ct_bytes = stack->parts->c_bytes + stack->mac->tag_bytes;
+    self->kem.ct_bytes = stack->underlying_pke->c_bytes + stack->mac->tag_bytes;
     self->kem.ss_bytes = KB_SYM_BYTES;
     self->kem.keygen = keygen;
     self->kem.encaps = encaps;
     self->kem.decaps = decaps;
     stack->kem = &self->kem;
-    if (self->pke)
-        kb_add_component(stack, "part-check", part_check, self);
-    kb_add_component(stack, "part-decrypt", part_decrypt, self);
-    kb_add_component(stack, "part-g", part_g, self);
-    kb_add_component(stack, "part-mac", part_mac, self);
-    kb_add_component(stack, "part-kdf", part_kdf, self);
+    if (self->kyber_pke)
+        kb_add_component(stack, "part-check", component_check, self);
+    kb_add_component(stack, "part-decrypt", component_decrypt, self);
+    kb_add_component(stack, "part-g", component_g, self);
+    kb_add_component(stack, "part-mac", component_mac, self);
+    kb_add_component(stack, "part-kdf", component_kdf, self);
     return NULL;
 }
 

@@ -102,7 +102,7 @@ static int decaps_loaded(const kb_kem *kem, uint8_t *ss, const uint8_t *ct, void
     return open_ciphertext(self, ss, ct, *key_behind(self, loaded), loaded);
 }
 
-static void part_verify(const void *owner, const kb_component_input *in) {
+static void component_verify(const void *owner, const kb_component_input *in) {
     (void)verify(owner, in->ct, in->sk);
 }
 
@@ -128,7 +128,7 @@ static kb_error stack_ets(kb_stack *stack) {
         self->kem.load = load;
         self->kem.decaps_loaded = decaps_loaded;
     }
-    kb_add_component(stack, "part-verify", part_verify, self);
+    kb_add_component(stack, "part-verify", component_verify, self);
     stack->kem = &self->kem;
     return NULL;
 }

@@ -1,5 +1,5 @@
-/* A KEM from any PKE, by the Fujisaki-Okamoto transform, and its parts for encrypt-then-MAC. The
- * secret key is the PKE's, then pk, h and z. */
+/* A KEM from any PKE, by the Fujisaki-Okamoto transform, and that PKE on the KEM's keys for
+ * encrypt-then-MAC. The secret key is the PKE's, then pk, h and z. */
 #include <kembench/piece.h>
 #include <kembench/seeded.h>
 
@@ -9,9 +9,9 @@ typedef struct {
 } generic_kem;
 
 typedef struct {
-    kb_kem_parts parts;
+    kb_underlying_pke base;
     const kb_pke *pke;
-} generic_parts;
+} generic_pke;
 
 static int keygen(const kb_kem *self, uint8_t *pk, uint8_t *sk) {
     const kb_pke *pke = ((const generic_kem *)self)->pke;
@@ -63,14 +63,14 @@ static int decaps(const kb_kem *self, uint8_t *ss, const uint8_t *ct, const uint
     return 0;
 }
 
-static int encrypt_fresh(const kb_kem_parts *self, uint8_t *c, uint8_t *m, const uint8_t *pk) {
-    const kb_pke *pke = ((const generic_parts *)self)->pke;
+static int encrypt_fresh(const kb_underlying_pke *self, uint8_t *c, uint8_t *m, const uint8_t *pk) {
+    const kb_pke *pke = ((const generic_pke *)self)->pke;
     return pke->sample(m) || pke->encipher(c, m, pk);
 }
 
-static int decrypt(const kb_kem_parts *self, uint8_t *m, kb_mask *decoded, const uint8_t *c,
+static int decrypt(const kb_underlying_pke *self, uint8_t *m, kb_mask *decoded, const uint8_t *c,
                    const uint8_t *sk) {
-    *decoded = kb_is_zero((uint32_t)((const generic_parts *)self)->pke->decipher(m, c, sk));
+    *decoded = kb_is_zero((uint32_t)((const generic_pke *)self)->pke->decipher(m, c, sk));
     return 0;
 }
 
@@ -78,14 +78,14 @@ static kb_error stack_generic(kb_stack *stack) {
     const kb_pke *pke = stack->pke;
     size_t h_offset = pke->sk_bytes + pke->pk_bytes, z_offset = h_offset + KB_SYM_BYTES;
     generic_kem *kem = kb_allocate(sizeof *kem);
-    generic_parts *parts = kb_allocate(sizeof *parts);
-    kem->pke = parts->pke = pke;
+    generic_pke *underlying = kb_allocate(sizeof *underlying);
+    kem->pke = underlying->pke = pke;
     kem->kem = (kb_kem){pke->pk_bytes, z_offset + KB_SYM_BYTES, pke->c_bytes, KB_SYM_BYTES, keygen,
                         encaps,        .decaps = decaps};
-    parts->parts = (kb_kem_parts){pke->c_bytes, pke->message_bytes, h_offset, KB_SYM_BYTES,
-                                  z_offset,     encrypt_fresh,      decrypt};
+    underlying->base = (kb_underlying_pke){pke->c_bytes, pke->message_bytes, h_offset, KB_SYM_BYTES,
+                                           z_offset,     encrypt_fresh,      decrypt};
     stack->kem = &kem->kem;
-    stack->parts = &parts->parts;
+    stack->underlying_pke = &underlying->base;
     return NULL;
 }
 

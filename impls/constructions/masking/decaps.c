@@ -156,23 +156,23 @@ static int encaps(const kb_kem *kem, uint8_t *ct, uint8_t *ss, const uint8_t *pk
 static kb_masked_bytes any_bytes;
 static kb_masked_ciphertext any_ciphertext;
 
-static void part_decrypt(const void *owner, const kb_component_input *in) {
+static void component_decrypt(const void *owner, const kb_component_input *in) {
     kb_masking all = with_shares(((const masked_kem *)owner)->shares);
     kb_masked_decrypt(&all, &any_bytes, in->ct, &((loaded_key *)in->loaded)->s);
 }
 
-static void part_g(const void *owner, const kb_component_input *in) {
+static void component_g(const void *owner, const kb_component_input *in) {
     kb_masking all = with_shares(((const masked_kem *)owner)->shares);
     hash_g(owner, &all, &any_bytes, &any_bytes, in->loaded);
 }
 
-static void part_encrypt(const void *owner, const kb_component_input *in) {
+static void component_encrypt(const void *owner, const kb_component_input *in) {
     const masked_kem *self = owner;
     kb_masking all = with_shares(self->shares);
     kb_masked_encrypt(&all, &any_ciphertext, &any_bytes, in->sk + self->pke->sk_bytes, &any_bytes);
 }
 
-static void part_compare(const void *owner, const kb_component_input *in) {
+static void component_compare(const void *owner, const kb_component_input *in) {
     kb_masking all = with_shares(((const masked_kem *)owner)->shares);
     any_bytes.shares[0][0] = (uint8_t)kb_masked_compare(&all, &any_ciphertext, in->ct);
 }
@@ -206,10 +206,10 @@ static kb_error stack_masked(kb_stack *stack) {
     stack->trusting_kem = &trusting->kem;
     static const kb_mask_generator generator = {masks_made, make_masks};
     stack->mask_generator = &generator;
-    kb_add_component(stack, "part-decrypt", part_decrypt, fo);
-    kb_add_component(stack, "part-g", part_g, fo);
-    kb_add_component(stack, "part-encrypt", part_encrypt, fo);
-    kb_add_component(stack, "part-compare", part_compare, fo);
+    kb_add_component(stack, "part-decrypt", component_decrypt, fo);
+    kb_add_component(stack, "part-g", component_g, fo);
+    kb_add_component(stack, "part-encrypt", component_encrypt, fo);
+    kb_add_component(stack, "part-compare", component_compare, fo);
     return NULL;
 }
 

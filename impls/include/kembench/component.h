@@ -1,4 +1,5 @@
-/* The steps of a decapsulation, offered so that each can be timed by itself. */
+/* A component is a step of decapsulation that can be timed by itself. The catalog lists them under
+ * `components`, and their operations are named part-*. */
 #ifndef KEMBENCH_COMPONENT_H
 #define KEMBENCH_COMPONENT_H
 

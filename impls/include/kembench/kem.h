@@ -1,5 +1,5 @@
-/* Key encapsulation, and the parts of a KEM that constructions are built from. Randomness comes
- * from kb_random. Every function may be called from several threads at once. */
+/* Key encapsulation, and the encryption under a KEM that constructions are built from. Randomness
+ * comes from kb_random. Every function may be called from several threads at once. */
 #ifndef KEMBENCH_KEM_H
 #define KEMBENCH_KEM_H
 
@@ -42,19 +42,19 @@ typedef struct kb_prepared_kem {
                    const uint8_t *const seeds[KB_AT_ONCE]);
 } kb_prepared_kem;
 
-/* The encryption inside a KEM, on that KEM's own keys. */
-typedef struct kb_kem_parts {
+/* The PKE that a KEM is built on. Unlike a kb_pke, it takes that KEM's own keys. */
+typedef struct kb_underlying_pke {
     size_t c_bytes, message_bytes;
     /* Where the secret key holds h = SHA3-256(pk), unless `h_bytes` is 0, and z. */
     size_t h_offset, h_bytes, z_offset;
     /* Draws a plaintext `m` and fresh coins, and encrypts. Non-zero if it refuses the key. */
-    KB_MUST_USE int (*encipher)(const struct kb_kem_parts *self, uint8_t *c, uint8_t *m,
+    KB_MUST_USE int (*encipher)(const struct kb_underlying_pke *self, uint8_t *c, uint8_t *m,
                                 const uint8_t *pk);
     /* Always writes `m`; whether it decoded is secret. Non-zero if it refuses the key or the
      * ciphertext as malformed, which is public. */
-    KB_MUST_USE int (*decipher)(const struct kb_kem_parts *self, uint8_t *m, kb_mask *decoded,
+    KB_MUST_USE int (*decipher)(const struct kb_underlying_pke *self, uint8_t *m, kb_mask *decoded,
                                 const uint8_t *c, const uint8_t *sk);
-} kb_kem_parts;
+} kb_underlying_pke;
 
 #define KB_KYBER_MAX_C_BYTES 1568
 

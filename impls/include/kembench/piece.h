@@ -1,4 +1,4 @@
-/* A piece is one compiled part of a variant: a primitive, a MAC, a construction or a driver. */
+/* A piece is one compiled layer of a variant: a primitive, a MAC, a construction or a driver. */
 #ifndef KEMBENCH_PIECE_H
 #define KEMBENCH_PIECE_H
 
@@ -19,7 +19,7 @@ typedef struct {
     const kb_host *host;
     const kb_pke *pke;
     const kb_kyber_pke *kyber_pke;
-    const kb_kem_parts *parts;
+    const kb_underlying_pke *underlying_pke;
     const kb_kem *kem;
     /* The same KEM without its re-encryption, for ciphertexts that something else vouches for. */
     const kb_kem *trusting_kem;
