@@ -30,6 +30,7 @@ lint: setup-lint
 	$(IN_VENV) ruff check .
 	$(IN_VENV) ruff format --check .
 	$(IN_VENV) mypy
+	$(IN_VENV) lint-imports --no-cache --no-logo
 	$(IN_VENV) ci/clang-format.sh --dry-run -Werror
 	shellcheck --external-sources --source-path=SCRIPTDIR ci/*.sh
 	$(IN_VENV) actionlint .github/workflows/*.yml examples/gate.yml

@@ -29,7 +29,7 @@ def test_spellings_and_wildcards(catalog, pattern, expected):
 
 
 def test_liboqs_spelling_of_classic_mceliece(private_copy):
-    private_copy.plant("catalog/kyber.toml", '"kyber512"', '"mceliece111"')
+    private_copy.plant("catalog/kyber.toml", '"kyber768"', '"mceliece111"')
     assert names(private_copy.catalog(), "Classic-McEliece-111/fo") == ["mceliece111/fo"]
 
 

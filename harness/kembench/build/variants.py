@@ -117,7 +117,7 @@ def build_variants(
 def _layout_hint(catalog: Catalog, pieces: Iterable[Piece]) -> str:
     for piece in pieces:
         direct = not (piece.cmake or piece.pinned or piece.outside_folder)
-        if direct and piece.upstream in catalog.additions.sources:
+        if direct and piece.upstream and piece.upstream in catalog.additions.sources:
             upstream = catalog.upstreams[piece.upstream]
             if upstream.release:
                 return f"\nour pieces are written for {upstream.release}; {upstream.advice}"

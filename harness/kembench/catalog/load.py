@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from kembench.base.locations import data_root
 from kembench.catalog.additions import Additions, Implementation
@@ -146,12 +147,12 @@ class Catalog:
 def targets_of(entries: CatalogEntries) -> dict[str, Target]:
     targets: dict[str, Target] = {}
     for name, entry in entries.merged.targets.items():
-        inherited: Row = {"lineage": (name,)}
+        keys: dict[str, Any] = {"name": name, "lineage": (name,)}
         if entry.parent:
             with entries.at("targets", name):
                 parent = look_up("parent", entry.parent, targets)
-            inherited = parent.given() | {"lineage": (name, *parent.lineage)}
-        targets[name] = Target(**inherited | entry.given() | {"name": name})
+            keys = parent.given() | {"name": name, "lineage": (name, *parent.lineage)}
+        targets[name] = Target(**keys | entry.given())
     return targets
 
 

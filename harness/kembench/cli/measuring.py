@@ -7,6 +7,7 @@ from itertools import count, groupby
 from pathlib import Path
 from typing import Any
 
+from kembench.base.metrics import COST
 from kembench.base.names import VariantName
 from kembench.base.progress import notice, notice_skips
 from kembench.catalog.load import Catalog
@@ -69,7 +70,7 @@ def _new_folder(name: str) -> Path:
 
 def print_results(results: Results) -> None:
     """One table for each target, operation and unit."""
-    rows = [row for row in results.rows if row.metric == "cost"]
+    rows = [row for row in results.rows if row.metric == COST.name]
     places = list(dict.fromkeys((row.target, row.operation) for row in rows))
     rows.sort(key=lambda row: places.index((row.target, row.operation)))
     for (target, operation), grouped in groupby(rows, lambda row: (row.target, row.operation)):

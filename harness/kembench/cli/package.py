@@ -28,10 +28,10 @@ def package(
 ) -> None:
     """Write KEM variants as source folders for SUPERCOP."""
     from kembench.base.progress import notice_skips
+    from kembench.build.packages import supercop
     from kembench.catalog.load import shipped_catalog
     from kembench.catalog.selection import select
     from kembench.planning.planner import check_values
-    from kembench.supercop import package as supercop
 
     catalog = shipped_catalog()
     selected = select(catalog, patterns)

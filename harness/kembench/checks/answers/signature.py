@@ -24,7 +24,7 @@ def check_signature(tested: VariantUnderTest) -> Iterator[str]:
     master, digest = NistDrbg(bytes(range(SEED_BYTES))), hashlib.sha256()
     for count in range(NIST_VECTORS if full else 1):
         text = _vector(tested, count, master.draw(SEED_BYTES), master.draw(33 * (count + 1)))
-        digest.update(("\n" * bool(count) + text).encode())
+        digest.update((f"\n{text}" if count else text).encode())
         if count == 0 and digest.hexdigest() != expected["single"]:
             raise CheckError("vector 0: the digest of pk, sk and sm differs from upstream's")
     yield "upstream (first vector, and a changed signature)"

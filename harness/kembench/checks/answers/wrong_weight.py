@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kembench.base.metrics import ACCEPTED
 from kembench.checks.answers.under_test import Depth, VariantUnderTest
 from kembench.errors import CheckError
 
@@ -91,5 +92,5 @@ def check_wrong_weights(tested: VariantUnderTest, pk: bytes, sk: bytes) -> Itera
             )
             if count and not control:
                 raise CheckError(f"{case}: ss is not the rejection key")
-            tested.record_share(operation, "accepted", count, trials, {"trials": trials})
+            tested.record_share(operation, ACCEPTED.name, count, trials, {"trials": trials})
             yield f"{operation} accepted {count} of {trials} times"

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from Crypto.Cipher import AES
 
+from kembench.base.metrics import SUCCESS
 from kembench.base.progress import progress_bar
 from kembench.build.variants import Build
 from kembench.errors import CheckError
@@ -34,7 +35,7 @@ def count_attempts(build: Build, survey: AttemptCount, seed: int) -> Fact:
             )
             step()
     subject = (survey.variant, survey.target, "keygen", {"keys": survey.keys})
-    return share_finding(*subject, "success", survey.keys, attempts)
+    return share_finding(*subject, SUCCESS.name, survey.keys, attempts)
 
 
 def _expansion(description: str) -> Callable[[bytes], bytes]:
