@@ -2,13 +2,13 @@
 
 import pytest
 from kembench.analysis.exhibits import view_exhibits
+from kembench.analysis.labelled_runs import LabelledRun
 from kembench.analysis.papers import load_papers
-from kembench.analysis.source import LabelledRun
 from kembench.analysis.verdicts import judge_claims
-from kembench.report.table import exhibit_table
+from kembench.report.exhibit_table import exhibit_table
 from kembench.stats.summary import Results
 from support.papers import PAPERS
-from support.synthetic_runs import source_of
+from support.synthetic_runs import target_results_of
 
 
 @pytest.fixture(scope="session")
@@ -28,9 +28,9 @@ def table_of():
     """table_of(folder, paper, name, target) gives the texts of a paper's table, by heading."""
 
     def table(folder, paper, name, target):
-        source = source_of(folder, target)
+        results = target_results_of(folder, target)
         views = [view for view in PAPERS[paper].tables if view.name == name]
-        (exhibit,) = view_exhibits("paper", views, [source], PAPERS[paper])
+        (exhibit,) = view_exhibits("paper", views, [results], PAPERS[paper])
         return {column.heading: column.texts for column in exhibit_table(exhibit).columns}
 
     return table

@@ -4,14 +4,17 @@ import csv
 import io
 
 import pytest
+from kembench.analysis.charts import exhibit_chart
 from kembench.analysis.ets_model.modelled import modelled
 from kembench.analysis.exhibits import view_exhibits
-from kembench.analysis.selector import COST, Subject
-from kembench.analysis.source import UNIT_NOTE, Point
-from kembench.report.figures.chart import chart_csv, exhibit_chart
-from kembench.report.table import exhibit_table
+from kembench.analysis.notes import UNIT_NOTE
+from kembench.analysis.point import Point
+from kembench.analysis.quantity import Quantity
+from kembench.base.metrics import COST
+from kembench.report.exhibit_table import exhibit_table
+from kembench.report.figures.chart_csv import chart_csv
 from support.papers import PAPERS
-from support.synthetic_runs import source_of, write_run
+from support.synthetic_runs import target_results_of, write_run
 
 ETS = PAPERS["ets"]
 SCHEMES = ("fo", "ets-dilithium3", "ets-falcon1024")
@@ -45,12 +48,14 @@ COSTS = {
 @pytest.fixture(scope="module")
 def published(tmp_path_factory):
     """The model on the shipped Tables 4 and 5, for FO, Dilithium and Falcon."""
-    source = source_of(write_run(tmp_path_factory.mktemp("empty"), {}))
+    results = target_results_of(write_run(tmp_path_factory.mktemp("empty"), {}))
 
     def cost(scheme, parameters):
-        variant = f"kyber768/{scheme}" + "-masked" * (parameters["shares"] > 1)
-        whole = Point("", "ref", Subject.of(variant, "decaps", parameters, COST), None, None, None)
-        return modelled(ETS, source, whole).published.value.value
+        variant = f"kyber768/{scheme}-masked" if parameters["shares"] > 1 else f"kyber768/{scheme}"
+        whole = Point(
+            "", "ref", Quantity.of(variant, "decaps", parameters, COST.name), None, None, None
+        )
+        return modelled(ETS, results, whole).published.value.value
 
     return lambda **parameters: tuple(cost(scheme, parameters) for scheme in SCHEMES)
 
@@ -101,7 +106,7 @@ def test_the_generator_is_a_share_of_its_own_decapsulation(table_of, tmp_path):
 def test_a_figure_names_the_basis_and_unit_of_every_number(tmp_path):
     views = [view for view in ETS.figures if view.name == "figure-6"]
     (exhibit,) = view_exhibits(
-        "paper", views, [source_of(write_run(tmp_path, COSTS, noise=0))], ETS
+        "paper", views, [target_results_of(write_run(tmp_path, COSTS, noise=0))], ETS
     )
     rows = csv.DictReader(io.StringIO(chart_csv(exhibit_chart(exhibit))))
     assert [
@@ -127,10 +132,10 @@ def test_another_target_is_shown_but_not_judged(verdict_of, tmp_path):
 @pytest.mark.parametrize("emulated", [True, False])
 def test_instructions_beside_cycles_are_pointed_out(verdict_of, tmp_path, emulated):
     folder = write_run(tmp_path, COSTS, targets=["cortex-m4"], emulated=emulated)
-    sources = [source_of(folder, "cortex-m4")]
+    targets = [target_results_of(folder, "cortex-m4")]
     assert (UNIT_NOTE in verdict_of(folder, "masked-decaps", "cortex-m4").reason) == emulated
-    for exhibit in view_exhibits("paper", ETS.tables, sources, ETS):
+    for exhibit in view_exhibits("paper", ETS.tables, targets, ETS):
         if exhibit.view.name not in ("masks", "encaps"):  # No published cost in these here.
             assert (UNIT_NOTE in exhibit_table(exhibit).notes) == emulated
-    for exhibit in view_exhibits("paper", ETS.figures, sources, ETS):
-        assert exhibit_chart(exhibit).warnings == (UNIT_NOTE,) * emulated
+    for exhibit in view_exhibits("paper", ETS.figures, targets, ETS):
+        assert exhibit_chart(exhibit).warnings == ((UNIT_NOTE,) if emulated else ())

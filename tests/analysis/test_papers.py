@@ -2,14 +2,15 @@
 
 import pytest
 from kembench.analysis.exhibits import view_exhibits
+from kembench.analysis.labelled_runs import LabelledRun
 from kembench.analysis.papers import load_papers
-from kembench.analysis.source import LabelledRun, Source
+from kembench.analysis.target_results import TargetResults
 from kembench.analysis.verdicts import judge_claims
 from kembench.base.locations import data_root
 from kembench.catalog.load import shipped_catalog
 from kembench.errors import InputError
 from kembench.profiles.config import find_profile, plan_profile
-from kembench.runs.model import Fact, VariantRecord
+from kembench.runs.model import Fact
 from kembench.stats.summary import Results
 from support.papers import PAPERS
 from support.synthetic_runs import write_run
@@ -63,10 +64,7 @@ def planned(tmp_path_factory):
     folder = write_run(
         tmp_path_factory.mktemp("paper"), costs, targets=("ref", "avx2", "cortex-m4"), processes=3
     )
-    variants = {
-        name: VariantRecord(kind=one.kind.name, security=one.security, sizes=dict(one.sizes))
-        for name, one in catalog.variants.items()
-    }
+    variants = {name: one.record() for name, one in catalog.variants.items()}
     facts = [
         Fact(**one.model_dump(exclude={"twin", "baseline"}), metric=metric, unit="bytes", value=1)
         for one in plan.measurements
@@ -87,16 +85,16 @@ def test_the_paper_profile_has_every_case_of_every_claim(planned, paper):
 
 @pytest.mark.parametrize("paper", PAPERS.values(), ids=PAPERS)
 def test_the_paper_profile_fills_every_table_and_figure(planned, paper):
-    source = Source(planned, paper.target)
+    results = TargetResults(planned, paper.target)
     shown = set()
     for view in (*paper.tables, *paper.figures):
         for selector in view.select:
-            points = source.select(selector)
+            points = results.select(selector)
             assert points, view.name
             assert [point.gap for point in points if point.gap] == []
-            shown |= {point.subject.unsampled for point in points}
+            shown |= {point.quantity.unsampled for point in points}
     assert set(paper.printed) <= shown
-    for exhibit in view_exhibits("paper", [*paper.tables, *paper.figures], [source], paper):
+    for exhibit in view_exhibits("paper", [*paper.tables, *paper.figures], [results], paper):
         for point in (point for model in exhibit.models for point in model):
             assert point.value
             assert point.ratio or not point.baseline

@@ -3,16 +3,16 @@
 import csv
 
 import pytest
+from kembench.analysis.charts import exhibit_chart
 from kembench.analysis.exhibits import view_exhibits
 from kembench.analysis.papers import load_papers
 from kembench.base.locations import data_root
 from kembench.errors import InputError
-from kembench.report import write_report
-from kembench.report.figures.chart import exhibit_chart
+from kembench.report.assembly import write_report
 from kembench.report.figures.files import draw
 from kembench.report.styles import STYLES
 from support.papers import PAPERS
-from support.synthetic_runs import source_of, write_run
+from support.synthetic_runs import target_results_of, write_run
 
 LARGE = "parties=2048;sampled=2"
 ESTIMATE = "estimate: round 4 timed on 2 of 2048 parties"
@@ -66,10 +66,10 @@ def test_an_estimate_is_labelled_and_stands_beside_the_published_figure(table_of
 def test_a_sweep_joins_estimates_and_prefers_full_timings(tmp_path):
     settings = ["parties=2", "parties=64;sampled=2", "parties=64", LARGE]
     folder = group_run(tmp_path, {(KYBER, "total", setting): 1000 for setting in settings})
-    source = source_of(folder, "avx2")
+    results = target_results_of(folder, "avx2")
     views = [view for view in PAPERS["gake"].figures if view.name == "figure-10-level-1"]
-    (chart,) = map(exhibit_chart, view_exhibits("paper", views, [source], PAPERS["gake"]))
-    assert [mark.point.caveats for mark in chart.marks] == [(), (), (ESTIMATE,)]
+    (chart,) = map(exhibit_chart, view_exhibits("paper", views, [results], PAPERS["gake"]))
+    assert [mark.point.caveat_text for mark in chart.marks] == ["", "", ESTIMATE]
     picture = draw(chart, STYLES["screen"])[0]["svg"].decode()
     assert picture.count(f">{KYBER}") == 1
     assert "hollow: estimate" in picture

@@ -4,12 +4,14 @@ import csv
 
 import kembench as package
 import pytest
+from kembench.analysis.breakdown import breakdowns
 from kembench.analysis.papers import load_papers
 from kembench.analysis.selector import Selector
+from kembench.catalog.load import shipped_catalog
 from kembench.errors import InputError
 from kembench.profiles.config import read_views
-from kembench.report.breakdown import breakdown_tables
-from support.synthetic_runs import decaps_costs, source_of, write_run
+from kembench.report.breakdown import breakdown_table
+from support.synthetic_runs import decaps_costs, target_results_of, write_run
 
 VIEWS = """
 [[tables]]
@@ -27,8 +29,8 @@ select = [{ variants = ["*/*"], operations = ["decaps"] }]
 """
 
 
-def exact_source(folder, costs):
-    return source_of(write_run(folder, costs, noise=0))
+def exact_results(folder, costs):
+    return target_results_of(write_run(folder, costs, noise=0))
 
 
 def test_a_config_adds_views_to_a_stored_run(kembench, tmp_path):
@@ -48,6 +50,8 @@ def test_a_config_adds_views_to_a_stored_run(kembench, tmp_path):
     ("old", "new", "message"),
     [
         ('"gain"', '"../gain"', r"tables\[1\].name"),
+        ("together", "cost_model", r"tables\[1\].cost_model: unknown key"),
+        ('"*/fo"', f'"{"x" * 201}"', r"select\[1\].against: .* at most 200"),
         ("together", "togther", "did you mean together"),
         ('sweep = "shars"', 'show = "comparison"', "needs a selector with against"),
         ("[[figures]]", '[[figures]]\nacross = "ct"', "give one"),
@@ -63,11 +67,11 @@ def test_a_check_costs_round_4_over_all_checks_and_prepared_is_asked_for(tmp_pat
     costs = {("k/fo/commit", "check", ""): 1000}
     costs["k/fo/gake-fsxy", "round4", "parties=5"] = 20 * 1000
     costs["k/fo/gake-fsxy", "round4", "parties=5;prepared=1"] = 20 * 400
-    source = exact_source(tmp_path, costs)
+    results = exact_results(tmp_path, costs)
     select = {"variants": ["*/*/gake-*"], "operations": ["round4"], "metric": "cost_per_check"}
     select |= {"against": "*/fo/commit", "share_of": "check"}
-    (plain,) = source.select(Selector(**select))
-    (prepared,) = source.select(Selector(**select, parameters={"prepared": [1]}))
+    (plain,) = results.select(Selector(**select))
+    (prepared,) = results.select(Selector(**select, parameters={"prepared": [1]}))
     assert (plain.value.value, plain.ratio.value) == (1000, 1)
     assert (prepared.value.value, prepared.ratio.value) == (400, pytest.approx(0.4))
 
@@ -79,7 +83,10 @@ def test_the_breakdown_needs_every_part_and_shows_the_excess(tmp_path):
         for operation, cost in parts.items()
         for checks in (0, 1)
     }
-    (table,) = breakdown_tables([exact_source(tmp_path, costs)])
+    folder, name = write_run(tmp_path, costs, noise=0), "ml-kem-768/plus-gmac"
+    variants = {name: shipped_catalog().variants[name].record()}
+    folder.write_run(folder.read_run().model_copy(update={"variants": variants}))
+    table = breakdown_table("ref", breakdowns([target_results_of(folder)])["ref"])
     (row,) = (
         dict(zip((one.heading for one in table.columns), row, strict=True)) for row in table.rows
     )

@@ -6,9 +6,10 @@ import subprocess
 from collections import Counter
 
 import pytest
+from kembench.analysis.labelled_runs import LabelledRun
 from kembench.analysis.papers import load_papers
-from kembench.analysis.source import LabelledRun
-from kembench.analysis.verdicts import claims_csv, judge_claims
+from kembench.analysis.verdicts import judge_claims
+from kembench.report.csv_files import claims_csv
 from kembench.runs.folder import RunFolder
 from kembench.stats.summary import Results
 from support.paths import ROOT

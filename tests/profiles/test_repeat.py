@@ -4,7 +4,7 @@ import csv
 import json
 
 import pytest
-from kembench.report.agreement import outcome
+from kembench.analysis.agreement import judge_agreement
 from kembench.stats.summary import Row
 
 CONFIG = """
@@ -42,7 +42,7 @@ def row(ratio, unit="ticks"):
     ],
 )
 def test_the_rule(ours, expected):
-    assert outcome(row(0.5), ours) == expected
+    assert judge_agreement(row(0.5), ours) == expected
 
 
 def test_a_run_is_repeated_with_its_plan_and_its_views(kembench, contents, tmp_path):

@@ -4,21 +4,19 @@ import io
 from xml.etree import ElementTree
 
 import numpy as np
+from kembench.analysis.charts import exhibit_chart
 from kembench.analysis.exhibits import MAX_FIGURE_ROWS, run_figures
-from kembench.report.figures.chart import exhibit_chart
-from kembench.report.figures.files import draw
+from kembench.report.figures.files import draw, with_palette
 from kembench.report.figures.palette import colour_of
 from kembench.report.figures.pool import draw_all
-from kembench.report.figures.shrink import small_png, small_svg
 from kembench.report.styles import STYLES
-from matplotlib import rc_context
 from matplotlib.figure import Figure
 from PIL import Image
-from support.synthetic_runs import MACS, source_of, write_run
+from support.synthetic_runs import MACS, target_results_of, write_run
 
 
 def figures_of(folder):
-    return list(run_figures([source_of(folder, "ref")]))
+    return list(run_figures([target_results_of(folder, "ref")]))
 
 
 def test_a_pool_draws_the_same_bytes(tmp_path, monkeypatch):
@@ -40,16 +38,19 @@ def test_no_two_constructions_share_a_colour():
     assert len({colour_of(f"kem/{name}") for name in names}) == len(names)
 
 
-def test_shrinking_keeps_flat_colours_and_text():
-    figure, label = Figure((3, 2)), 'x="1.23456" style="a" <g>'
-    figure.add_subplot(facecolor="#f4f4f4", title=label).plot([0, 1], color="#cc6677", lw=4)
-    png, svg = io.BytesIO(), io.BytesIO()
+def test_a_palette_keeps_the_colours():
+    figure, png = Figure((3, 2)), io.BytesIO()
+    figure.add_subplot(facecolor="#f4f4f4", title="Title").plot([0, 1], color="#cc6677", lw=4)
     figure.savefig(png, format="png")
-    with rc_context({"svg.fonttype": "none"}):
-        figure.savefig(svg, format="svg")
-    small = io.BytesIO(small_png(png.getvalue()))
+    small = io.BytesIO(with_palette(png.getvalue()))
     before, after = (np.asarray(Image.open(one).convert("RGB"), int) for one in (png, small))
+    assert Image.open(small).mode == "P"
     assert abs(before - after).max() < 8
-    for colour in ((255, 255, 255), (244, 244, 244), (204, 102, 119)):
-        assert (after[(before == colour).all(axis=2)] == colour).all()
-    assert label in ElementTree.fromstring(small_svg(svg.getvalue())).itertext()
+    assert (after[(before == 255).all(axis=2)] == 255).all()
+
+
+def test_text_in_an_svg_stays_text_in_a_font_that_viewers_have(tmp_path):
+    (exhibit,) = figures_of(write_run(tmp_path, {("kyber512/fo", "decaps", ""): 500}))
+    files, _ = draw(exhibit_chart(exhibit), STYLES["screen"])
+    styles = {one.text: one.get("style") for one in ElementTree.fromstring(files["svg"]).iter()}
+    assert "'DejaVu Sans', sans-serif" in styles["kyber512/fo"]

@@ -1,4 +1,4 @@
-"""Rounding, escaping and patterns."""
+"""Rounding and escaping."""
 
 import re
 from decimal import Decimal
@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from kembench.analysis.numbers import Number
-from kembench.analysis.selector import matches
 from kembench.report.latex.floats import table_float
 from kembench.report.latex.text import escape_latex
 from kembench.report.styles import STYLES
@@ -76,8 +75,3 @@ def test_a_gap_is_never_a_zero():
     assert as_csv(table).splitlines()[1:] == ["'=a,-50.0,-51.0,-49.0", "b,,,"]
     assert "| b | not measured |" in as_markdown(table)
     assert r"b & not measured \\" in table_float(table, STYLES["ieee"])
-
-
-def test_a_star_does_not_cross_a_slash():
-    assert matches("ML-KEM-*/fo", "ml-kem-768/fo")
-    assert not matches("ml-kem-*/fo*", "ml-kem-768/fo/ake")

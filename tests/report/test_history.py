@@ -6,8 +6,8 @@ import random
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from kembench.report.history.steps import find_steps
-from kembench.report.history.timeline import Figure
+from kembench.analysis.history.steps import find_steps
+from kembench.analysis.history.timeline import HistoryPoint
 from kembench.runs.model import Provenance
 from kembench.stats.summary import Results
 from support.stored_runs import plan_of, write_run
@@ -16,7 +16,7 @@ PLAN = plan_of({"mac/<a>": "mac/b", "mac/b": None})
 
 
 def figures(values, width=0.002):
-    return [Figure(one, one * (1 - width), one * (1 + width)) for one in values]
+    return [HistoryPoint(one, one * (1 - width), one * (1 + width)) for one in values]
 
 
 def write_days(root, costs, cpus=None):

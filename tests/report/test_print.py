@@ -5,11 +5,13 @@ import re
 import subprocess
 
 import pytest
+from kembench.analysis.labelled_runs import LabelledRun
 from kembench.analysis.papers import load_papers
-from kembench.analysis.source import LabelledRun, Source
+from kembench.analysis.sections import overview_section, view_section
+from kembench.analysis.target_results import TargetResults
 from kembench.report.figures.files import draw, drawn
 from kembench.report.latex.floats import figure_float, table_float
-from kembench.report.sections import overview_section, view_section
+from kembench.report.sections import rendered
 from kembench.report.styles import STYLES
 from kembench.report.table import Column, Table
 from kembench.runs.folder import RunFolder
@@ -30,14 +32,14 @@ LAYOUTS = {"ieee": (252, 516), "acm": (241.14, 506.29), "lncs": (347.12, 347.12)
 @pytest.fixture(scope="module")
 def sections():
     run = LabelledRun("", Results.read(RunFolder(PUBLISHED)))
-    sources = [Source(run, target) for target in run.targets]
-    papers = (view_section(paper.name, paper, sources) for paper in load_papers())
-    return [overview_section(sources), *papers]
+    targets = [TargetResults(run, target) for target in run.targets]
+    papers = (view_section(paper.name, paper, targets) for paper in load_papers())
+    return list(map(rendered, [overview_section(targets), *papers]))
 
 
 @pytest.fixture(scope="module")
 def charts(sections):
-    return {chart.name: chart for section in sections for chart in section.charts}
+    return {chart.name: chart for section in sections for chart in section.contents.charts}
 
 
 def crowding(figure):
@@ -86,7 +88,7 @@ def test_every_table_compiles_within_its_column(sections, charts, tmp_path, styl
     awkward = Table("awkward", "é ß 日 & co", (Column("Variant", ("[a_b%c&d|e,f<g=\\x#~^{$",)),))
     tables = [awkward, *(table for section in sections for table in section.tables)]
     body = [
-        rf"\documentclass[{'twocolumn' * (column < text)}]{{article}}",
+        rf"\documentclass[{'twocolumn' if column < text else ''}]{{article}}",
         r"\usepackage{booktabs,graphicx}",
         rf"\textwidth={text}pt\columnsep={max(text - 2 * column, 0):.2f}pt\textheight=549pt",
         (PUBLISHED / "numbers.tex").read_text(),

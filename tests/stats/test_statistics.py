@@ -18,9 +18,10 @@ from kembench.runs.model import (
     Series,
     VariantRecord,
 )
+from kembench.stats.csv_text import csv_cell
 from kembench.stats.estimators import across_processes, stabilized_median
 from kembench.stats.pool import SamplePool
-from kembench.stats.summary import Results, csv_cell, summary_csv
+from kembench.stats.summary import Results, summary_csv
 
 seeded = settings(derandomize=True, database=None, deadline=None)
 costs = st.lists(st.integers(1, 2**48), min_size=1, max_size=70)

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
-from kembench.analysis.source import LabelledRun, Source
+from kembench.analysis.labelled_runs import LabelledRun
+from kembench.analysis.target_results import TargetResults
 from kembench.runs.folder import RunFolder
+from kembench.runs.migration import GROUP_SCALING
 from kembench.runs.model import (
     Check,
     Environment,
@@ -109,8 +111,8 @@ def write_run(
     return folder
 
 
-def source_of(folder: RunFolder, target="ref") -> Source:
-    return Source(LabelledRun("", Results.read(folder)), target)
+def target_results_of(folder: RunFolder, target="ref") -> TargetResults:
+    return TargetResults(LabelledRun("", Results.read(folder)), target)
 
 
 def _plan(costs: Costs, target: str, baseline: str) -> list[Measurement]:
@@ -133,6 +135,8 @@ def _plan(costs: Costs, target: str, baseline: str) -> list[Measurement]:
 
 def _record(variant: str) -> VariantRecord:
     primitive, construction, *protocol = variant.split("/")
+    if protocol and protocol[0].startswith("gake-"):
+        return VariantRecord(kind="group", security=None, sizes={}, scaling=GROUP_SCALING)
     if protocol:
         return VariantRecord(kind="protocol", security=None, sizes={})
     if primitive == "mac":

@@ -8,27 +8,17 @@ from typing import Generic, TypeVar
 
 from kembench.analysis.ets_model.modelled import Modelled, modelled
 from kembench.analysis.numbers import Number
-from kembench.analysis.papers import Paper
-from kembench.analysis.selector import COST, PER_CHECK, SIZE, Selector, Subject
-from kembench.analysis.source import Point, Source
+from kembench.analysis.papers import Paper, PaperView
+from kembench.analysis.point import Point
+from kembench.analysis.quantity import Quantity
+from kembench.analysis.selector import Selector
+from kembench.analysis.target_results import TargetResults, by_target
 from kembench.analysis.views import FigureView, TableView, View
-from kembench.stats.summary import PER_PARTY
+from kembench.base.metrics import COST, metric_named
 
 MAX_PANELS = 4
 MAX_FIGURE_ROWS = 48
 MAX_SETTINGS_PER_ROW = 3
-METRIC_TITLES = {
-    SIZE: "Sizes",
-    "memory": "Memory for one party's prepared keys",
-    "stack": "Peak stack",
-    "code": "Code size",
-    "accepted": "Acceptance rate",
-    "success": "Success rate",
-    "random": "Bytes of masks",
-    "sent": "Bytes sent",
-    "sent_client": "Bytes sent by the client",
-    "sent_server": "Bytes sent by the server",
-}
 
 ViewType = TypeVar("ViewType", bound=View, covariant=True)
 
@@ -53,19 +43,19 @@ class Exhibit(Generic[ViewType]):
     def mixes_units(self) -> bool:
         """Whether a published cost goes with one that we counted in an emulator."""
         emulated = [point for point in self.points if point.emulated]
-        return any(self.models or self.published(point.subject) for point in emulated)
+        return any(self.models or self.published(point.quantity) for point in emulated)
 
     def comparison(self, point: Point) -> Number | None:
         return self._as_compared(point.ratio) if point.ratio else None
 
-    def published(self, subject: Subject | None) -> tuple[Number, str] | None:
+    def published(self, quantity: Quantity | None) -> tuple[Number, str] | None:
         """The paper's figure and its unit."""
-        if subject is None or self.paper is None or not (block := self.paper.block_of(subject)):
+        if quantity is None or self.paper is None or not (block := self.paper.block_of(quantity)):
             return None
-        return Number(block.values[subject.variant], exact=True), block.unit
+        return Number(block.values[quantity.variant], exact=True), block.unit
 
     def published_comparison(self, point: Point) -> Number | None:
-        above, below = self.published(point.subject), self.published(point.baseline)
+        above, below = self.published(point.quantity), self.published(point.baseline)
         if above is None or below is None or above[1] != below[1]:
             return None
         return self._as_compared(Number(above[0].value / below[0].value, exact=True))
@@ -75,11 +65,14 @@ class Exhibit(Generic[ViewType]):
 
 
 def view_exhibits(
-    prefix: str, views: Sequence[ViewType], sources: Sequence[Source], paper: Paper | None = None
+    prefix: str,
+    views: Sequence[ViewType],
+    targets: Sequence[TargetResults],
+    paper: Paper | None = None,
 ) -> Iterator[Exhibit[ViewType]]:
     """One for each view and target that has a figure to show."""
     for view in views:
-        wanted = [one for one in sources if one.target in (view.targets or [one.target])]
+        wanted = [one for one in targets if one.target in (view.targets or [one.target])]
         for target, group in ({"": wanted} if view.together else by_target(wanted)).items():
             points = [point for part in view.select for one in group for point in one.select(part)]
             if any(point.value for point in points):
@@ -87,73 +80,68 @@ def view_exhibits(
                 models = tuple(
                     modelled(paper, places[one.run, one.target], one)
                     for one in shown
-                    if paper and view.cost_model
+                    if paper and isinstance(view, PaperView) and view.cost_model
                 )
                 name = file_stem(prefix, view.name, target)
                 yield Exhibit(name, view, target, shown, paper, models)
 
 
-def run_tables(sources: Sequence[Source]) -> Iterator[Exhibit[TableView]]:
+def run_tables(targets: Sequence[TargetResults]) -> Iterator[Exhibit[TableView]]:
     """Everything in the runs, by target, kind of variant and metric."""
-    for target, kind, selector, points in _families(sources):
+    for target, kind, selector, points in _families(targets):
         view = TableView(name="all", title=_title(kind, selector.metric), select=[selector])
         yield Exhibit(file_stem("all", kind, selector.metric, target), view, target, points)
 
 
-def run_figures(sources: Sequence[Source]) -> Iterator[Exhibit[FigureView]]:
+def run_figures(targets: Sequence[TargetResults]) -> Iterator[Exhibit[FigureView]]:
     """Every cost in the runs, on as many figures as it takes to keep them readable."""
-    for target, kind, selector, points in _families(sources):
-        if selector.metric != COST:
+    for target, kind, selector, points in _families(targets):
+        if selector.metric != COST.name:
             continue
-        view = FigureView(name="all", title=_title(kind, COST), select=[selector])
+        view = FigureView(name="all", title=_title(kind, COST.name), select=[selector])
         pages: dict[tuple[int, int], list[Point]] = defaultdict(list)
-        settings = {point.subject.setting for point in points} - {""}
+        settings = {point.quantity.setting for point in points} - {""}
         rows: dict[tuple[str, str], int] = {}
         for point in points:
-            setting = point.subject.setting if len(settings) > MAX_SETTINGS_PER_ROW else ""
-            down = rows.setdefault((point.subject.variant, setting), len(rows)) // MAX_FIGURE_ROWS
-            across = selector.operations.index(point.subject.operation) // MAX_PANELS
+            setting = point.quantity.setting if len(settings) > MAX_SETTINGS_PER_ROW else ""
+            down = rows.setdefault((point.quantity.variant, setting), len(rows)) // MAX_FIGURE_ROWS
+            across = selector.operations.index(point.quantity.operation) // MAX_PANELS
             pages[down, across].append(point)
         for number, page in enumerate(pages.values(), 1):
-            name = file_stem("all", kind, COST, target, *[str(number)] * (len(pages) > 1))
+            name = file_stem("all", kind, COST.name, target, str(number) if len(pages) > 1 else "")
             yield Exhibit(name, view, target, tuple(page))
 
 
-def _families(sources: Sequence[Source]) -> Iterator[tuple[str, str, Selector, tuple[Point, ...]]]:
-    for target, group in by_target(sources).items():
+def _families(
+    targets: Sequence[TargetResults],
+) -> Iterator[tuple[str, str, Selector, tuple[Point, ...]]]:
+    for target, group in by_target(targets).items():
         families: dict[tuple[str, str], list[Point]] = defaultdict(list)
-        for source in group:
-            for subject in source.subjects:
-                record = source.results.run.variants.get(subject.variant)
+        for results in group:
+            for quantity in results.quantities:
+                record = results.record.variants.get(quantity.variant)
                 kind = record.kind if record else "other"
-                if subject.metric not in (PER_PARTY, PER_CHECK):  # They only divide a cost.
-                    families[kind, subject.metric].append(source.as_planned(subject))
+                if not metric_named(quantity.metric).per:  # Such a metric only divides a cost.
+                    families[kind, quantity.metric].append(results.as_planned(quantity))
         for (kind, metric), points in families.items():
-            selector = Selector(
-                variants=list(dict.fromkeys(point.subject.variant for point in points)),
-                operations=list(dict.fromkeys(point.subject.operation for point in points)),
+            selector = Selector.model_construct(  # Its names are the run's, of any length.
+                variants=list(dict.fromkeys(point.quantity.variant for point in points)),
+                operations=list(dict.fromkeys(point.quantity.operation for point in points)),
                 metric=metric,
             )
             yield target, kind, selector, _side_by_side(points)
 
 
 def _title(kind: str, metric: str) -> str:
-    what = METRIC_TITLES.get(metric, metric.capitalize())
+    what = metric_named(metric).title
     return f"{what} of every {kind.upper() if kind in ('kem', 'mac') else kind} variant"
 
 
-def by_target(sources: Sequence[Source]) -> dict[str, list[Source]]:
-    groups = defaultdict(list)
-    for source in sources:
-        groups[source.target].append(source)
-    return groups
-
-
 def _side_by_side(points: Sequence[Point]) -> tuple[Point, ...]:
-    """Puts the runs' figures for one subject next to each other."""
+    """Puts the runs' figures for one quantity next to each other."""
     groups = defaultdict(list)
     for point in dict.fromkeys(points):
-        groups[point.subject].append(point)
+        groups[point.quantity].append(point)
     return tuple(point for group in groups.values() for point in group)
 
 

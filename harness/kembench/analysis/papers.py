@@ -8,10 +8,12 @@ from typing import Literal, Self
 
 from pydantic import Field, PositiveFloat, ValidationError, model_validator
 
-from kembench.analysis.selector import COST, TIMED, Declared, Selector, Subject
-from kembench.analysis.views import Name, Views, refuse_repeats
+from kembench.analysis.quantity import Quantity
+from kembench.analysis.selector import Declared, Selector
+from kembench.analysis.views import MAX_VIEWS, FigureView, Name, TableView, View, refuse_repeats
 from kembench.base.documents import read_toml
 from kembench.base.locations import data_root
+from kembench.base.metrics import COST
 from kembench.errors import InputError
 
 
@@ -53,7 +55,7 @@ class Claim(Declared):
             raise ValueError("range must be [lowest, highest]")
         if compares and self.range[0] <= 0 <= self.range[1]:
             raise ValueError("range must lie on one side of zero")
-        if self.kind in ("difference", "value", "equal") and self.select.metric in TIMED:
+        if self.kind in ("difference", "value", "equal") and self.select.is_timed:
             raise ValueError("costs do not carry over between machines; use the kind change")
         names = self.select.variants
         if self.ranks and (len(names) < 2 or any("*" in name for name in names)):
@@ -71,7 +73,7 @@ class Published(Declared):
     source: str
     operation: str
     parameters: dict[str, int] = Field(default_factory=dict)
-    metric: str = COST
+    metric: str = COST.name
     unit: str
     values: dict[str, PositiveFloat]
 
@@ -84,13 +86,39 @@ class Counterpart(Declared):
     views: list[Name] = Field(default_factory=list)
     remark: str = ""
 
-    def remark_given(self, files: Sequence[str]) -> str:
+    def remark_given(self, files: Sequence[object]) -> str:
         return self.remark if files or not self.views else "not measured in this run"
 
 
-class Part(Views):
+class PaperView(View):
+    """What only a paper's tables and figures may ask for."""
+
+    cost_model: bool = False
+    """Sets the encrypt-then-sign paper's model beside each selected decapsulation."""
+
+    @model_validator(mode="after")
+    def _models_decapsulation(self) -> Self:
+        if self.cost_model and any(
+            (one.operations, one.metric, one.share_of) != (["decaps"], COST.name, None)
+            for one in self.select
+        ):
+            raise ValueError("cost_model goes with the cost of decaps only")
+        return self
+
+
+class PaperTable(PaperView, TableView):
+    pass
+
+
+class PaperFigure(PaperView, FigureView):
+    pass
+
+
+class PaperPart(Declared):
     """What a file of configs/papers/ adds to its paper."""
 
+    tables: list[PaperTable] = Field(default_factory=list, max_length=MAX_VIEWS)
+    figures: list[PaperFigure] = Field(default_factory=list, max_length=MAX_VIEWS)
     notes: list[str] = Field(default_factory=list)
     claims: list[Claim] = Field(default_factory=list)
     published: list[Published] = Field(default_factory=list)
@@ -98,7 +126,8 @@ class Part(Views):
 
     @model_validator(mode="after")
     def _names_are_unique(self) -> Self:
-        refuse_repeats([claim.name for claim in self.claims])
+        for named in (self.tables, self.figures, self.claims):
+            refuse_repeats([one.name for one in named])
         if len(self.printed) != sum(len(block.values) for block in self.published):
             raise ValueError("published gives two figures for one variant and operation")
         return self
@@ -108,21 +137,21 @@ class Part(Views):
         for claim in (one for one in self.claims if one.kind == "equal"):
             select = claim.select
             for case in itertools.product(select.variants, select.operations, select.settings()):
-                if (subject := Subject.of(*case, select.metric)) not in self.printed:
-                    raise ValueError(f"the claim {claim.name} needs a published {subject}")
+                if (quantity := Quantity.of(*case, select.metric)) not in self.printed:
+                    raise ValueError(f"the claim {claim.name} needs a published {quantity}")
         return self
 
     @cached_property
-    def printed(self) -> dict[Subject, Published]:
-        """The block that holds the published figure of each subject."""
+    def printed(self) -> dict[Quantity, Published]:
+        """The block that holds the published figure of each quantity."""
         return {
-            Subject.of(variant, block.operation, block.parameters, block.metric): block
+            Quantity.of(variant, block.operation, block.parameters, block.metric): block
             for block in self.published
             for variant in block.values
         }
 
 
-class Paper(Part):
+class Paper(PaperPart):
     """A file PAPER.toml, with what the files PAPER.PART.toml add to it."""
 
     name: Name
@@ -130,8 +159,8 @@ class Paper(Part):
     setup: str
     target: str
 
-    def block_of(self, subject: Subject) -> Published | None:
-        return self.printed.get(subject.unsampled)
+    def block_of(self, quantity: Quantity) -> Published | None:
+        return self.printed.get(quantity.unsampled)
 
 
 def load_papers(folder: Path | None = None) -> list[Paper]:
@@ -144,8 +173,8 @@ def load_papers(folder: Path | None = None) -> list[Paper]:
 
 def _read_paper(main: Path, paths: list[Path]) -> Paper:
     whole = dict(read_toml(main, Paper))
-    for part in (read_toml(path, Part) for path in paths if path != main):
-        whole |= {key: [*whole[key], *getattr(part, key)] for key in Part.model_fields}
+    for part in (read_toml(path, PaperPart) for path in paths if path != main):
+        whole |= {key: [*whole[key], *getattr(part, key)] for key in PaperPart.model_fields}
     try:
         return Paper.model_validate({key: whole[key] for key in Paper.model_fields})
     except ValidationError as error:

@@ -5,13 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from kembench.analysis.caveats import merged
+from kembench.analysis.labelled_runs import LabelledRun
+from kembench.analysis.notes import UNIT_NOTE
 from kembench.analysis.numbers import Number
 from kembench.analysis.papers import Claim, Paper
-from kembench.analysis.selector import TIMED, Selector, Subject
-from kembench.analysis.source import UNIT_NOTE, LabelledRun, Point, Source
+from kembench.analysis.point import Point
+from kembench.analysis.quantity import Quantity
+from kembench.analysis.selector import Selector
+from kembench.analysis.target_results import TargetResults
 from kembench.runs.model import Run
-from kembench.stats.summary import csv_text
+from kembench.stats.caveats import Caveat, merged
 
 MAX_GAPS_NAMED = 3
 MAX_RELATIVE_WIDTH = 2 / 3
@@ -36,7 +39,7 @@ class Case:
     unit: str
     outcome: Outcome
     reason: str
-    caveats: tuple[str, ...] = ()
+    caveats: tuple[Caveat, ...] = ()
     setting: str = ""
     """The parameters of a ranked pair. Pairs with different ones are never weighed together."""
 
@@ -62,13 +65,13 @@ class Verdict:
 def judge_claims(papers: Sequence[Paper], runs: Sequence[LabelledRun]) -> list[Verdict]:
     """Each claim on its own target, whether a run has that or not, and then on the others."""
     verdicts = []
-    sources: dict[tuple[str, str], Source] = {}
+    known: dict[tuple[str, str], TargetResults] = {}
     for paper in papers:
         for claim, run in itertools.product(paper.claims, runs):
             for target in dict.fromkeys([_judged_on(paper, claim, run.results.run), *run.targets]):
-                if (run.label, target) not in sources:
-                    sources[run.label, target] = Source(run, target)
-                verdicts.append(_judge(paper, claim, sources[run.label, target]))
+                if (run.label, target) not in known:
+                    known[run.label, target] = TargetResults(run, target)
+                verdicts.append(_judge(paper, claim, known[run.label, target]))
     return verdicts
 
 
@@ -77,23 +80,11 @@ def _judged_on(paper: Paper, claim: Claim, run: Run) -> str:
     return run.plan.stand_ins.get(own, own)
 
 
-def claims_csv(verdicts: Sequence[Verdict]) -> str:
-    """`measured` and `published` are prose; the tables hold the same figures as numbers."""
-    columns = ("paper", "claim", "target", "published", "measured", "verdict", "reason", "text")
-    return csv_text(
-        (*columns, "judged", "run"),
-        (
-            [*(getattr(one, name) for name in columns), "yes" if one.judged else "no", one.run]
-            for one in verdicts
-        ),
-    )
-
-
-def _judge(paper: Paper, claim: Claim, source: Source) -> Verdict:
+def _judge(paper: Paper, claim: Claim, results: TargetResults) -> Verdict:
     if claim.ranks:
-        cases = tuple(_rivals(claim, source) if claim.one_of else _steps(claim, source))
+        cases = tuple(_rivals(claim, results) if claim.one_of else _steps(claim, results))
     else:
-        cases = tuple(_figures(paper, claim, source))
+        cases = tuple(_figures(paper, claim, results))
     measured = [case for case in cases if case.number]
     outcome = max(
         (case.outcome for case in measured), key=list(Outcome).index, default=Outcome.NOT_MEASURED
@@ -108,26 +99,26 @@ def _judge(paper: Paper, claim: Claim, source: Source) -> Verdict:
     reasons += gaps[:MAX_GAPS_NAMED]
     if len(gaps) > MAX_GAPS_NAMED:
         reasons.append(f"{len(gaps) - MAX_GAPS_NAMED} more are absent")
-    if measured and source.emulated and claim.select.metric in TIMED:
+    if measured and results.emulated and claim.select.is_timed:
         reasons.append(UNIT_NOTE)
-    judged = source.target == _judged_on(paper, claim, source.results.run)
-    if judged and source.target != (own := claim.target or paper.target):
+    judged = results.target == _judged_on(paper, claim, results.record)
+    if judged and results.target != (own := claim.target or paper.target):
         reasons.append(
-            f"judged on {source.target}, the fastest native target of a machine "
+            f"judged on {results.target}, the fastest native target of a machine "
             f"that cannot run {own}"
         )
-    if not source.subjects:
-        reasons = [_why_no_target(source)]
+    if not results.quantities:
+        reasons = [_why_no_target(results)]
     return Verdict(
         paper=paper.name,
         claim=claim.name,
-        target=source.target,
+        target=results.target,
         published=claim.published,
         measured=_measured_text(claim, cases),
         verdict=outcome,
         reason="; ".join(reasons),
         judged=judged,
-        run=source.run,
+        run=results.run,
         text=claim.text,
         source=claim.source,
         cases=cases,
@@ -140,11 +131,11 @@ def _names(cases: Sequence[Case]) -> str:
     return f"{named} and {others} more" if others > 0 else named
 
 
-def _why_no_target(source: Source) -> str:
-    for skip in source.results.run.plan.skipped:
-        if skip.target == source.target and skip.variant is None:
-            return f"{source.target} was skipped: {skip.reason}"
-    return f"this run has nothing on {source.target}"
+def _why_no_target(results: TargetResults) -> str:
+    for skip in results.record.plan.skipped:
+        if skip.target == results.target and skip.variant is None:
+            return f"{results.target} was skipped: {skip.reason}"
+    return f"this run has nothing on {results.target}"
 
 
 def _measured_text(claim: Claim, cases: Sequence[Case]) -> str:
@@ -169,16 +160,16 @@ def _absent(name: str, reason: str | None) -> Case:
     return Case(name, None, "", Outcome.NOT_MEASURED, reason or f"{name} is not in this run")
 
 
-def _figures(paper: Paper, claim: Claim, source: Source) -> Iterator[Case]:
+def _figures(paper: Paper, claim: Claim, results: TargetResults) -> Iterator[Case]:
     select = claim.select
     for pattern, operation, setting in itertools.product(
         select.variants, select.operations, select.settings()
     ):
-        points = source.select(select.narrowed(pattern, operation, setting))
+        points = results.select(select.narrowed(pattern, operation, setting))
         if not points:
-            yield _absent(str(Subject.of(pattern, operation, setting, select.metric)), None)
+            yield _absent(str(Quantity.of(pattern, operation, setting, select.metric)), None)
         for point in points:
-            if number := _claimed_quantity(claim, point, source):
+            if number := _claimed_number(claim, point, results):
                 unit = f"in {point.unit}" if number.percent else point.unit or ""
                 if claim.kind == "equal":
                     judged = _against_printed(paper, point, number)
@@ -186,27 +177,27 @@ def _figures(paper: Paper, claim: Claim, source: Source) -> Iterator[Case]:
                     judged = _against_value(claim, number)
                 else:
                     judged = _against_range(claim, number)
-                yield Case(str(point.subject), number, unit, *judged, point.caveats)
+                yield Case(str(point.quantity), number, unit, *judged, point.caveats)
             elif point.gap:
-                yield _absent(str(point.subject), point.gap)
+                yield _absent(str(point.quantity), point.gap)
 
 
-def _claimed_quantity(claim: Claim, point: Point, source: Source) -> Number | None:
+def _claimed_number(claim: Claim, point: Point, results: TargetResults) -> Number | None:
     if claim.kind in ("value", "equal"):
         return point.value
     if point.value is None or point.baseline is None or point.ratio is None:
         return None
     if claim.kind == "change":
         return point.ratio.as_change()
-    below, _ = source.value(point.baseline)
+    below, _ = results.value(point.baseline)
     return Number(point.value.value - below.value, exact=True) if below else None
 
 
 def _against_printed(paper: Paper, point: Point, number: Number) -> tuple[Outcome, str]:
-    block = paper.block_of(point.subject)
+    block = paper.block_of(point.quantity)
     if block is None or block.unit != point.unit or not number.exact:
         return Outcome.NOT_MEASURED, "not the same kind of figure as the published one"
-    printed = Number(block.values[point.subject.variant], exact=True)
+    printed = Number(block.values[point.quantity.variant], exact=True)
     if number.value == printed.value:
         return Outcome.REPRODUCED, "equal to the published figure"
     return Outcome.NOT_REPRODUCED, f"{number} {block.unit}, where the paper has {printed}"
@@ -244,16 +235,16 @@ def _against_range(claim: Claim, number: Number) -> tuple[Outcome, str]:
     return Outcome.NOT_REPRODUCED, "the interval holds no change, and not the published range"
 
 
-def _steps(claim: Claim, source: Source) -> Iterator[Case]:
+def _steps(claim: Claim, results: TargetResults) -> Iterator[Case]:
     """Each variant over the one before it."""
     select = claim.select
     for operation, setting, (before, after) in itertools.product(
         select.operations, select.settings(), itertools.pairwise(select.variants)
     ):
-        yield from _dearer(source, select.narrowed(after, operation, setting), before)
+        yield from _dearer(results, select.narrowed(after, operation, setting), before)
 
 
-def _rivals(claim: Claim, source: Source) -> Iterator[Case]:
+def _rivals(claim: Claim, results: TargetResults) -> Iterator[Case]:
     """Each variant outside `one_of`, against the member that does best against it."""
     select = claim.select
     rivals = [name for name in select.variants if name not in claim.one_of]
@@ -263,7 +254,7 @@ def _rivals(claim: Claim, source: Source) -> Iterator[Case]:
         duels: dict[str, list[Case]] = {}
         for member in claim.one_of:
             dear, cheap = (rival, member) if claim.kind == "fastest" else (member, rival)
-            for case in _dearer(source, select.narrowed(dear, operation, setting), cheap):
+            for case in _dearer(results, select.narrowed(dear, operation, setting), cheap):
                 duels.setdefault(case.setting, []).append(case)
         absent = [case for group in duels.values() for case in group if not case.number]
         contests = [[case for case in group if case.number] for group in duels.values()]
@@ -279,19 +270,19 @@ def _weakness(case: Case) -> tuple[int, float]:
     return list(Outcome).index(case.outcome), -case.number.value if case.number else 0
 
 
-def _dearer(source: Source, select: Selector, cheap: str) -> Iterator[Case]:
+def _dearer(results: TargetResults, select: Selector, cheap: str) -> Iterator[Case]:
     """That the one variant of a narrowed selector costs more than `cheap`."""
     (dear,), (operation,), (setting,) = select.variants, select.operations, select.settings()
-    points = source.select(select.model_copy(update={"against": cheap}))
+    points = results.select(select.model_copy(update={"against": cheap}))
     if not points:
-        yield _absent(str(Subject.of(dear, operation, setting, select.metric)), None)
+        yield _absent(str(Quantity.of(dear, operation, setting, select.metric)), None)
     for point in points:
-        name = str(replace(point.subject, variant=f"{dear} over {cheap}"))
+        name = str(replace(point.quantity, variant=f"{dear} over {cheap}"))
         if point.ratio is None:
             yield _absent(name, point.gap)
         else:
             judged, unit = _against_one(point.ratio), f"in {point.unit}"
-            yield Case(name, point.ratio, unit, *judged, point.caveats, point.subject.setting)
+            yield Case(name, point.ratio, unit, *judged, point.caveats, point.quantity.setting)
 
 
 def _against_one(ratio: Number) -> tuple[Outcome, str]:

@@ -1,10 +1,10 @@
-"""The schema of tables and figures, in a paper's file or a user's config. See docs/views.md."""
+"""The schema of tables and figures, which a paper's file extends. See docs/views.md."""
 
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from kembench.analysis.selector import COST, Declared, Selector
+from kembench.analysis.selector import Declared, Selector
 
 MAX_VIEWS = 100
 
@@ -22,17 +22,6 @@ class View(Declared):
     targets: list[str] | None = None
     together: bool = False
     """All targets in one table or figure, and not in one each."""
-    cost_model: bool = False
-    """Sets the encrypt-then-sign paper's model beside each selected decapsulation."""
-
-    @model_validator(mode="after")
-    def _models_decapsulation(self) -> Self:
-        if self.cost_model and any(
-            (one.operations, one.metric, one.share_of) != (["decaps"], COST, None)
-            for one in self.select
-        ):
-            raise ValueError("cost_model goes with the cost of decaps only")
-        return self
 
 
 class TableView(View):
@@ -66,6 +55,8 @@ class FigureView(View):
 
 
 class Views(Declared):
+    """A user's, or those of the overview. They have no paper behind them."""
+
     tables: list[TableView] = Field(default_factory=list, max_length=MAX_VIEWS)
     figures: list[FigureView] = Field(default_factory=list, max_length=MAX_VIEWS)
 
@@ -73,16 +64,6 @@ class Views(Declared):
     def _view_names_are_unique(self) -> Self:
         for views in (self.tables, self.figures):
             refuse_repeats([view.name for view in views])
-        return self
-
-
-class OwnViews(Views):
-    """A user's. They have no paper behind them."""
-
-    @model_validator(mode="after")
-    def _need_no_paper(self) -> Self:
-        if any(view.cost_model for view in (*self.tables, *self.figures)):
-            raise ValueError("cost_model is for a paper's file only")
         return self
 
 

@@ -1,12 +1,17 @@
 """The names of variants. No other module takes one apart."""
 
+import re
 from dataclasses import dataclass, replace
 
 SEPARATOR = "/"
 IMPORTED_PRIMITIVE = "supercop"
 OUTSIDE_KEM_PRIMITIVE = "ext"
 OUTSIDE_PKE_PREFIX = "pke-"
+MAC_PRIMITIVE = "mac"
+SIGNATURE_PRIMITIVE = "sig"
 MASKED_SUFFIX = "-masked"
+OPENSSL_SUFFIX = "-openssl"
+GROUP_PREFIX = "gake-"
 TRANSFORMS = ("etm-unchecked", "etm", "plus", "ets")
 """Those that a MAC or a signature follows in a name. The longest comes first."""
 
@@ -68,6 +73,35 @@ class VariantName:
     def authenticator(self) -> str:
         """The MAC or the signature that the transform uses, if any."""
         return self.unmasked.construction.removeprefix(self.transform).removeprefix("-")
+
+    @property
+    def authenticator_family(self) -> str:
+        """`falcon` of `ets-falcon512`."""
+        return re.split(r"[^a-z]", self.authenticator)[0]
+
+    @property
+    def masked(self) -> "VariantName":
+        return replace(self, construction=self.unmasked.construction + MASKED_SUFFIX)
+
+    @property
+    def exchange(self) -> str:
+        """The two-party protocol: `fsxy` of both `fsxy` and the group's `gake-fsxy`."""
+        return self.protocol.removeprefix(GROUP_PREFIX)
+
+    @property
+    def as_construction(self) -> "VariantName":
+        """For a MAC or a signature that stands alone, the construction that uses it."""
+        if self.primitive == MAC_PRIMITIVE:
+            mac = self.construction.removesuffix(OPENSSL_SUFFIX)
+            return replace(self, construction=f"etm-{mac}")
+        if self.primitive == SIGNATURE_PRIMITIVE:
+            return replace(self, construction=f"ets-{self.construction}")
+        return self
+
+    @property
+    def of_any_primitive(self) -> "VariantName":
+        """`*/fo` of `ml-kem-768/fo`."""
+        return replace(self, primitive="*")
 
     def beside(self, other: "VariantName") -> str:
         """Without the primitive, if `other` has the same."""

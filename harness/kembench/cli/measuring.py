@@ -78,16 +78,17 @@ def print_results(results: Results) -> None:
         unit = next((row.unit for row in group if row.unit), "cost")
         unit = f"emulated {unit}" if unit == "instructions" else unit
         header = ("variant", "security", "n", unit, "ratio [95% interval]", "to")
+        lines = (_cells(row, failed=results.has_failed(row)) for row in group)
         title = f"\n{operation} on {target}"
-        print_table(plain_table(header, map(_cells, group), right=["n", unit], title=title))
+        print_table(plain_table(header, lines, right=["n", unit], title=title))
     if any(row.note and row.estimate is not None for row in rows):
         notice("\nn: samples taken. *: see the note in summary.csv, such as a missed precision.")
 
 
-def _cells(row: Row) -> tuple[str, ...]:
+def _cells(row: Row, *, failed: bool) -> tuple[str, ...]:
     name, security = f"{row.variant} {row.parameters}".strip(), row.security or "-"
     if row.estimate is None:
-        return name, security, "", (row.note or "").partition(":")[0], "", ""
+        return name, security, "", "failed" if failed else "not measured", "", ""
     cost, ratio = f"{row.estimate:,.0f}", ""
     if row.low is not None and row.high is not None:
         cost += f" ±{(row.high - row.low) / 2 / row.estimate:5.1%}"

@@ -38,8 +38,8 @@ def report(
     from rich.console import Console
 
     from kembench.profiles.config import read_views
-    from kembench.report import write_report
-    from kembench.report.history import write_history
+    from kembench.report.assembly import write_report
+    from kembench.report.history.assembly import write_history
     from kembench.report.terminal import verdict_table
     from kembench.runs.folder import RunFolder
 
@@ -58,6 +58,6 @@ def report(
     views = read_views(config) if config else None
     if views and not (views.tables or views.figures):
         raise InputError(f"{config} has neither [[tables]] nor [[figures]]")
-    outcome = write_report(folders, out or folders[0].path, style, views)
-    Console(stderr=True).print(verdict_table(outcome.verdicts))
-    click.echo(outcome.index)
+    written = write_report(folders, out or folders[0].path, style, views)
+    Console(stderr=True).print(verdict_table(written.verdicts))
+    click.echo(written.index)

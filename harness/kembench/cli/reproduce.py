@@ -45,8 +45,8 @@ def reproduce(
     from kembench.planning.shards import shard_of
     from kembench.profiles.config import find_profile, plan_profile, read_views, with_profile
     from kembench.profiles.repeat import plan_again, read_published
-    from kembench.report import write_report
-    from kembench.report.agreement import agreement
+    from kembench.report.agreement import write_agreement
+    from kembench.report.assembly import write_report
     from kembench.report.terminal import terminal_table, verdict_table
 
     path = find_profile(config)
@@ -63,13 +63,13 @@ def reproduce(
         catalog, shard_of(catalog, plan, *shard) if shard else plan, out, views=views
     )
     notice("writing the report ...")
-    outcome = write_report([folder], folder.path, style)
-    print_table(verdict_table(outcome.verdicts))
+    written = write_report([folder], folder.path, style)
+    print_table(verdict_table(written.verdicts))
     for table in (
-        *outcome.own_tables,
-        *([agreement(published, results, folder)] if published else []),
+        *written.own_tables,
+        *([write_agreement(published, results, folder)] if published else []),
     ):
         print_table(terminal_table(table))
-    click.echo(outcome.index)
+    click.echo(written.index)
     raise_for(results.run.failures)
     raise_for_leaks(results.run.leaks)

@@ -14,7 +14,10 @@ FORMATS = {
     "bencher-v1": "trackers:as_bencher_v1",
     "supercop": "supercop.exported:as_supercop",
 }
-"""Each is `module:function` in this package, from Results to text, and imported when used."""
+"""Each is `module:function` in this package, from Results to text.
+
+It is imported when it is used, to keep start-up fast.
+"""
 
 
 def exported(results: "Results", format_name: str) -> str:

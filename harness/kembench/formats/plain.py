@@ -3,8 +3,9 @@
 import json
 from dataclasses import asdict, astuple, fields
 
+from kembench.stats.csv_text import csv_text
 from kembench.stats.origins import Origins
-from kembench.stats.summary import Results, Row, csv_text
+from kembench.stats.summary import Results, Row
 
 
 def as_csv(results: Results) -> str:

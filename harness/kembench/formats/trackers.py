@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from kembench.base.metrics import COST
 from kembench.formats.plain import json_text
+from kembench.stats.csv_text import csv_cell
 from kembench.stats.origins import Origins
-from kembench.stats.summary import Results, csv_cell
+from kembench.stats.summary import Results
 
 
 @dataclass(frozen=True)
-class _Figure:
+class _TrackedFigure:
     """One tracked number, of which less is better."""
 
     name: str
@@ -63,13 +65,14 @@ def _measures(results: Results) -> dict[str, dict[str, dict[str, float]]]:
     return benchmarks
 
 
-def _figures(results: Results) -> Iterator[_Figure]:
+def _figures(results: Results) -> Iterator[_TrackedFigure]:
     origins = Origins(results.run)
     for row in results.rows:
         if row.estimate is None:
             continue
         name = " ".join(filter(None, (row.variant, row.operation, row.parameters, row.target)))
-        name += " (to a separate server)" * bool(results.run.server)
+        if results.run.server:
+            name += " (to a separate server)"
         unit, place = origins.unit(row), origins.environment(row)
         remarks = (
             place.machine.cpu if place and not place.emulated else None,
@@ -77,10 +80,10 @@ def _figures(results: Results) -> Iterator[_Figure]:
             row.note,
         )
         interval = _interval(row.low, row.high)
-        yield _Figure(name, row.metric, unit, row.estimate, interval, remarks)
-        if row.ratio is not None and row.metric == "cost":
+        yield _TrackedFigure(name, row.metric, unit, row.estimate, interval, remarks)
+        if row.ratio is not None and row.metric == COST.name:
             name, interval = f"{name} over {row.baseline}", _interval(row.ratio_low, row.ratio_high)
-            yield _Figure(name, row.metric, f"ratio of {unit}", row.ratio, interval, remarks)
+            yield _TrackedFigure(name, row.metric, f"ratio of {unit}", row.ratio, interval, remarks)
 
 
 def _interval(low: float | None, high: float | None) -> tuple[float, float] | None:

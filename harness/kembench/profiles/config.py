@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt
 
-from kembench.analysis.views import FigureView, OwnViews, TableView
+from kembench.analysis.views import FigureView, TableView, Views
 from kembench.base.documents import read_toml
 from kembench.base.locations import data_root, user_path
 from kembench.base.quantities import COUNTERS, MAX_BUDGET, MAX_SEED, parse_percentage
@@ -89,11 +89,11 @@ class Profile(OwnCode):
     figures: list[FigureView] = []
 
 
-class _ViewsOfProfile(OwnViews):
+class _ViewsOfProfile(Views):
     model_config = ConfigDict(extra="ignore")
 
 
-def read_views(path: Path) -> OwnViews:
+def read_views(path: Path) -> Views:
     """The tables and figures of a file, which may be a whole profile."""
     return read_toml(path, _ViewsOfProfile)
 

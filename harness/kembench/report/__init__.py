@@ -1,5 +1,1 @@
-"""From run folders to verdicts, tables, figures and one page. See docs/report.md."""
-
-from kembench.report.assembly import ReportOutcome, write_report
-
-__all__ = ["ReportOutcome", "write_report"]
+"""Renders what the analysis selected and judged. See docs/report.md."""

@@ -19,11 +19,8 @@ def describe_set_up(run: Run) -> str:
         compilers = _listed(one.compiler for one in places)
         return f"{run.imported} measured these figures on {cpus}, compiling with {compilers}."
     made = run.provenance
-    commit = (
-        f" (commit {made.commit[:12]}{', with local changes' * made.modified})"
-        if made.commit
-        else ""
-    )
+    changes = ", with local changes" if made.modified else ""
+    commit = f" (commit {made.commit[:12]}{changes})" if made.commit else ""
     sentences = [
         f"We measured with kembench {made.version}{commit} on {_listed(map(_machine, places))}.",
         *dict.fromkeys(map(_target, places)),
@@ -42,7 +39,9 @@ def describe_set_up(run: Run) -> str:
         sentences.append(f"The code uses {_listed(sorted(libraries))}.")
     if run.checks:
         unanswered = sorted(name for name, one in run.variants.items() if not one.answered)
-        exception = f", except {_listed(unanswered)}, for which none were given" * bool(unanswered)
+        exception = (
+            f", except {_listed(unanswered)}, for which none were given" if unanswered else ""
+        )
         sentences.append(
             f"Each variant passed its known answers before it was measured{exception}."
         )
@@ -61,7 +60,7 @@ def describe_set_up(run: Run) -> str:
 
 def _machine(place: Environment) -> str:
     machine = place.machine
-    virtual = " in a virtual machine" * machine.virtual
+    virtual = " in a virtual machine" if machine.virtual else ""
     return f"{machine.cpu}, with {machine.cores} cores under {machine.kernel}{virtual}"
 
 

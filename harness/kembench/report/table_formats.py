@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from kembench.analysis.numbers import Number
 from kembench.base.markdown import escape_markdown
 from kembench.report.table import Column, Table
-from kembench.stats.summary import csv_text
+from kembench.stats.csv_text import csv_text
 
 
 def as_markdown(table: Table) -> str:

@@ -7,6 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from kembench.analysis.verdicts import Outcome, Verdict
+from kembench.report.table import INTERVAL_NOTE
 from kembench.report.table import Table as ReportTable
 
 STYLES = {
@@ -31,7 +32,7 @@ def verdict_table(verdicts: Sequence[Verdict]) -> Table:
     """The judged verdicts that were reached, and a count of the claims that are not measured."""
     judged = [one for one in verdicts if one.judged]
     shown = [one for one in judged if one.verdict is not Outcome.NOT_MEASURED]
-    caption = "Brackets hold 95% intervals. " * bool(shown)
+    caption = f"{INTERVAL_NOTE} " if shown else ""
     if len(shown) < len(judged):
         caption += f"Not measured: {len(judged) - len(shown)} of {len(judged)} claims. "
     table = Table(

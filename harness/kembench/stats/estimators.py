@@ -71,7 +71,7 @@ def _median_interval(ordered: Sequence[float], confidence: float) -> tuple[float
 
 def _student_interval(values: Sequence[float], confidence: float) -> tuple[float, float]:
     """Student's interval on the logarithms, for too few processes to use ranks."""
-    from scipy.special import stdtrit  # Slow to import, and most runs never get here.
+    from scipy.special import stdtrit  # Here to keep start-up fast: most runs never need it.
 
     logs = np.log(np.divide(values, values[0]))
     quantile = float(stdtrit(len(logs) - 1, (1 + confidence) / 2))

@@ -1,7 +1,8 @@
 """Where each row of a summary was measured, and so what its unit is called."""
 
+from kembench.base.metrics import metric_named
 from kembench.runs.model import Environment, Run
-from kembench.stats.summary import PER_PARTY, Row
+from kembench.stats.summary import Row
 
 
 class Origins:
@@ -24,7 +25,7 @@ class Origins:
 
     def is_emulated(self, row: Row) -> bool:
         """Only costs are: a count of bytes is the same on the real machine."""
-        if row.metric not in ("cost", PER_PARTY):
+        if not metric_named(row.metric).is_timed:
             return False
         place = self.environment(row)
         return row.counter == "emulated" or (place is not None and place.emulated)
@@ -33,5 +34,10 @@ class Origins:
         """As the report's tables spell it. Empty for a row that was not measured."""
         if row.unit is None:
             return ""
-        unit = f"{row.unit} per party" if row.metric == PER_PARTY else row.unit
-        return f"emulated {unit}" if self.is_emulated(row) else unit
+        return unit_label(row.metric, row.unit, emulated=self.is_emulated(row))
+
+
+def unit_label(metric: str, counted: str, *, emulated: bool) -> str:
+    """Such as `emulated instructions per party`. It is for readers: no code takes it apart."""
+    unit = metric_named(metric).unit_from(counted)
+    return f"emulated {unit}" if emulated else unit

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from statistics import NormalDist
 
+from kembench.base.metrics import PERCENT
 from kembench.runs.model import Fact
 
 
@@ -26,7 +27,7 @@ def share_finding(
         operation=operation,
         parameters=dict(parameters),
         metric=metric,
-        unit="percent",
+        unit=PERCENT,
         value=100 * count / trials,
         low=100 * (centre - half) if count else 0,
         high=100 * (centre + half) if count < trials else 100,

@@ -1,18 +1,19 @@
 """One row per measurement: summary.csv, and what reports are made of."""
 
-import csv
-import io
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass, fields, replace
 from functools import cached_property
 
 from kembench.base.atomic import write_atomically
+from kembench.base.metrics import COST, COST_PER_PARTY
 from kembench.runs.folder import RunFolder
 from kembench.runs.model import Fact, Measurement, Run, format_parameters
+from kembench.runs.scaling import Scaling
+from kembench.stats.caveats import caveats_of
+from kembench.stats.csv_text import csv_text
 from kembench.stats.estimators import Estimate
 from kembench.stats.pool import SamplePool
 
-PER_PARTY = "cost_per_party"
 COUNT_COLUMNS = ("processes", "samples")
 FIGURE_COLUMNS = ("estimate", "low", "high", "mean", "ratio", "ratio_low", "ratio_high")
 
@@ -75,29 +76,33 @@ class Results:
     def rows(self) -> list[Row]:
         timed = [self.row(planned) for planned in self.run.plan.measurements if not planned.twin]
         shares = [
-            self._per_party(one)
+            self._per_party(one, scaling)
             for one in self.run.plan.measurements
-            if "parties" in one.parameters and not one.twin
+            if not one.twin and (scaling := self.run.variants[one.variant].scaling)
         ]
         facts = [
             fact for fact in self.run.facts if (fact.variant, fact.target) not in self._failures
         ]
         return timed + shares + [self._fact_row(fact) for fact in facts]
 
-    def _per_party(self, measurement: Measurement) -> Row:
-        row, parties = self.row(measurement), measurement.parameters["parties"]
+    def _per_party(self, measurement: Measurement, scaling: Scaling) -> Row:
+        row = self.row(measurement)
+        divisor = COST_PER_PARTY.divisor(scaling.parties(measurement.parameters))
 
         def share(cost: float | None) -> float | None:
-            return None if cost is None else cost / parties
+            return None if cost is None else cost / divisor
 
         return replace(
             row,
-            metric=PER_PARTY,
+            metric=COST_PER_PARTY.name,
             estimate=share(row.estimate),
             mean=share(row.mean),
             low=share(row.low),
             high=share(row.high),
         )
+
+    def has_failed(self, row: Row) -> bool:
+        return (row.variant, row.target) in self._failures
 
     def write_summary(self, folder: RunFolder) -> None:
         write_atomically(folder.path / "summary.csv", summary_csv(self.rows))
@@ -105,7 +110,7 @@ class Results:
     def row(self, measurement: Measurement) -> Row:
         baseline = self.measurements.get(measurement.baseline or "")
         baseline_name = baseline.variant if baseline else None
-        row = replace(self._blank_row(measurement, "cost"), baseline=baseline_name)
+        row = replace(self._blank_row(measurement, COST.name), baseline=baseline_name)
         cost = self.cost([measurement])
         if cost is None:
             failure = self._failures.get((measurement.variant, measurement.target))
@@ -113,7 +118,7 @@ class Results:
         tally = self.pool.tallies[measurement.id]
         ratio = self.ratio([measurement], [baseline]) if baseline else None
         notes = (
-            self.caveat(measurement),
+            *map(str, caveats_of(self.run, measurement)),
             self.other_machine(measurement),
             self._shortfall(ratio or cost),
         )
@@ -132,25 +137,6 @@ class Results:
             ratio_high=ratio.high if ratio else None,
             note="; ".join(filter(None, notes)) or None,
         )
-
-    def caveat(self, measurement: Measurement) -> str | None:
-        """What a reader must know of how this figure was taken."""
-        caveats, record = [], self.run.variants[measurement.variant]
-        if not record.answered:
-            caveats.append("no known answers: it was only checked against itself")
-        if "sampled" in measurement.parameters and measurement.operation in ("round4", "total"):
-            wording = "estimate: round 4 timed on {sampled} of {parties} parties"
-            caveats.append(wording.format_map(measurement.parameters))
-        if "sampled" in measurement.parameters and measurement.operation == "prepare":
-            wording = "estimate: timed on {sampled} of {parties} parties"
-            caveats.append(wording.format_map(measurement.parameters))
-        if "prepared" in measurement.parameters and not record.prepares:
-            caveats.append("this KEM has no prepared keys, so it is the plain method")
-        if self.run.imported:
-            caveats.append(f"measured by {self.run.imported}")
-        if self.run.server:
-            caveats.append("to a separate server, not over loopback")
-        return "; ".join(caveats) or None
 
     def other_machine(self, measurement: Measurement) -> str | None:
         """Where it was timed, if the shards of its target had different CPUs."""
@@ -171,36 +157,18 @@ class Results:
     def _fact_row(self, fact: Fact) -> Row:
         return replace(self._blank_row(fact, fact.metric), unit=fact.unit, estimate=fact.value)
 
-    def _blank_row(self, subject: Measurement | Fact, metric: str) -> Row:
-        environment = self.run.environment_of(subject)
-        record = self.run.variants.get(subject.variant)
+    def _blank_row(self, measured: Measurement | Fact, metric: str) -> Row:
+        environment = self.run.environment_of(measured)
+        record = self.run.variants.get(measured.variant)
         return Row(
-            variant=subject.variant,
-            target=subject.target,
-            backend=environment.backends.get(subject.variant) if environment else None,
-            operation=subject.operation,
-            parameters=format_parameters(subject.parameters),
+            variant=measured.variant,
+            target=measured.target,
+            backend=environment.backends.get(measured.variant) if environment else None,
+            operation=measured.operation,
+            parameters=format_parameters(measured.parameters),
             metric=metric,
             security=record.security if record else None,
         )
-
-
-def csv_cell(value: object) -> str:
-    """Numbers in full and without exponents; text that no spreadsheet runs as a formula."""
-    if value is None:
-        return ""
-    if isinstance(value, float):
-        return f"{value:.{2 if abs(value) >= 100 else 8}f}".rstrip("0").rstrip(".")
-    if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
-        return f"'{value}"
-    return str(value)
-
-
-def csv_text(header: Iterable[str], lines: Iterable[Iterable[object]]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerows([csv_cell(value) for value in line] for line in (header, *lines))
-    return text.getvalue()
 
 
 def summary_csv(rows: Iterable[Row]) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from kembench.errors import InputError
-from kembench.formats.supercop.lines import LEADING_FIELDS, Line, kem_lines
+from kembench.formats.supercop.lines import LEADING_FIELDS, DataLine, kem_lines
 from kembench.runs.supercop_names import OPERATIONS, SIZES
 from kembench.stats.estimators import stabilized_median
 
@@ -46,7 +46,8 @@ def decode_samples(words: list[str]) -> tuple[int, list[int]]:
 
 def encode_samples(samples: list[int]) -> str:
     median = round(stabilized_median(samples))
-    return f"{median} " + "".join(f"{one - median:+}" for one in samples) * (len(samples) > 1)
+    offsets = "".join(f"{one - median:+}" for one in samples) if len(samples) > 1 else ""
+    return f"{median} {offsets}"
 
 
 def read_blocks(path: Path) -> Iterator[Block]:
@@ -86,7 +87,7 @@ class _Habits:
         self.exact_medians = exact
 
 
-def _add(block: Block, key: str, words: list[str], line: Line, habits: _Habits) -> int:
+def _add(block: Block, key: str, words: list[str], line: DataLine, habits: _Habits) -> int:
     if not words:
         raise ValueError(f"{key} has no value")
     if key in HEADERS:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kembench import __version__
+from kembench.base.names import IMPORTED_PRIMITIVE, VariantName
 from kembench.base.progress import notice
 from kembench.errors import InputError
 from kembench.formats.supercop.blocks import Block, read_blocks
@@ -25,7 +26,7 @@ from kembench.runs.model import (
     VariantRecord,
     without_paths,
 )
-from kembench.runs.supercop_names import IMPORTED, OPERATIONS
+from kembench.runs.supercop_names import OPERATIONS
 
 UNSTATED = "unstated"
 
@@ -43,7 +44,7 @@ class _Setting:
 
 
 @dataclass(frozen=True)
-class _Subject:
+class _MeasuredBuild:
     """Blocks that agree in all of this are processes of one variant."""
 
     setting: _Setting
@@ -57,9 +58,9 @@ def import_data(path: Path, folder: RunFolder) -> None:
     folder.refuse_foreign()
     if folder.record.exists():
         raise InputError(f"{folder.path} holds a run already; choose another --out")
-    groups: dict[_Subject, list[Block]] = defaultdict(list)
+    groups: dict[_MeasuredBuild, list[Block]] = defaultdict(list)
     for block in _with_positive_samples(read_blocks(path)):
-        groups[_subject_of(block)].append(block)
+        groups[_build_of(block)].append(block)
     if not groups:
         raise InputError(f"{path} holds no measurement of a crypto_kem")
     targets, names = _target_names(groups), _apart_by_size(_variant_names(groups), groups)
@@ -67,17 +68,17 @@ def import_data(path: Path, folder: RunFolder) -> None:
     backends: dict[_Setting, dict[str, str]] = defaultdict(dict)
     measurements: dict[str, Measurement] = {}
     processes: list[ProcessSamples] = []
-    for subject, blocks in groups.items():
-        setting = subject.setting
+    for build, blocks in groups.items():
+        setting = build.setting
         target = targets[setting.host, setting.abi]
         own = {
-            operation: Measurement(variant=names[subject], target=target, operation=operation)
+            operation: Measurement(variant=names[build], target=target, operation=operation)
             for operation in OPERATIONS.values()
             if any(operation in block.samples for block in blocks)
         }
         measurements |= {one.id: one for one in own.values()}
         ids[setting] += [one.id for one in own.values()]
-        backends[setting][names[subject]] = subject.implementation
+        backends[setting][names[build]] = build.implementation
         for block in blocks:
             series = {own[key].id: _series(setting, one) for key, one in block.samples.items()}
             # No two variants share a process number, so nothing of theirs is ever paired.
@@ -90,8 +91,8 @@ def import_data(path: Path, folder: RunFolder) -> None:
         plan=Plan(name="supercop", sampling=Sampling(), measurements=list(measurements.values())),
         provenance=Provenance(version=__version__, commit=None, source_digest=""),
         variants={
-            names[subject]: VariantRecord(kind="kem", security="unassessed", sizes=blocks[0].sizes)
-            for subject, blocks in groups.items()
+            names[build]: VariantRecord(kind="kem", security="unassessed", sizes=blocks[0].sizes)
+            for build, blocks in groups.items()
         },
         environments=[
             _environment(one, targets[one.host, one.abi], ids[one], backends[one]) for one in ids
@@ -116,7 +117,7 @@ def _with_positive_samples(blocks: Iterable[Block]) -> Iterable[Block]:
         notice(f"left out {dropped:,} samples that are zero or negative")
 
 
-def _subject_of(block: Block) -> _Subject:
+def _build_of(block: Block) -> _MeasuredBuild:
     version, host, abi, _, _, named = block.origin
     primitive, _, security_model = named.partition("/")
     cpu, compiler, counter = (
@@ -124,7 +125,7 @@ def _subject_of(block: Block) -> _Subject:
         for key in ("cpuid", "compiler", "cpucycles_implementation")
     )
     implementation = block.headers.get("implementation", UNSTATED)
-    return _Subject(
+    return _MeasuredBuild(
         _Setting(host, abi, version, cpu, compiler, counter),
         primitive,
         security_model,
@@ -132,9 +133,9 @@ def _subject_of(block: Block) -> _Subject:
     )
 
 
-def _target_names(subjects: Iterable[_Subject]) -> dict[tuple[str, str], str]:
+def _target_names(builds: Iterable[_MeasuredBuild]) -> dict[tuple[str, str], str]:
     """The ABI. Several hosts are numbered, as their names are not stored."""
-    places = dict.fromkeys((one.setting.host, one.setting.abi) for one in subjects)
+    places = dict.fromkeys((one.setting.host, one.setting.abi) for one in builds)
     hosts = list(dict.fromkeys(host for host, _ in places))
     return {
         (host, abi): re.sub(r"[^A-Za-z0-9_]", "_", abi)[:40]
@@ -143,10 +144,10 @@ def _target_names(subjects: Iterable[_Subject]) -> dict[tuple[str, str], str]:
     }
 
 
-def _variant_names(subjects: Iterable[_Subject]) -> dict[_Subject, str]:
+def _variant_names(builds: Iterable[_MeasuredBuild]) -> dict[_MeasuredBuild, str]:
     """The primitive, with as much more as it takes to tell those of one machine apart."""
-    rivals: dict[tuple[str, str, str], list[_Subject]] = defaultdict(list)
-    for one in subjects:
+    rivals: dict[tuple[str, str, str], list[_MeasuredBuild]] = defaultdict(list)
+    for one in builds:
         rivals[one.setting.host, one.setting.abi, one.primitive].append(one)
     names = {}
     for group in rivals.values():
@@ -156,13 +157,14 @@ def _variant_names(subjects: Iterable[_Subject]) -> dict[_Subject, str]:
         choices = ([""] * len(group), folders, models, numbered)
         suffixes = next(one for one in choices if len(set(one)) == len(group))
         for one, suffix in zip(group, suffixes, strict=True):
-            names[one] = f"{IMPORTED}{one.primitive}{suffix.replace('/', '-')}"
+            own_name = one.primitive + suffix.replace("/", "-")
+            names[one] = str(VariantName(IMPORTED_PRIMITIVE, own_name))
     return names
 
 
 def _apart_by_size(
-    names: dict[_Subject, str], groups: dict[_Subject, list[Block]]
-) -> dict[_Subject, str]:
+    names: dict[_MeasuredBuild, str], groups: dict[_MeasuredBuild, list[Block]]
+) -> dict[_MeasuredBuild, str]:
     """A name has one set of sizes, and two machines may have had different releases."""
     sizes = {
         one: "-".join(f"{part}{size}" for part, size in sorted(blocks[0].sizes.items()))

@@ -22,14 +22,14 @@ _START = re.compile(r"\s*\d{8}\s+\S+\s+\S+\s+\d{8}\s")
 
 
 @dataclass(frozen=True)
-class Line:
+class DataLine:
     number: int
     fields: list[str]
     is_last: bool
     """It ends the file with no newline, so it may have been cut."""
 
 
-def kem_lines(path: Path) -> Iterator[Line]:
+def kem_lines(path: Path) -> Iterator[DataLine]:
     before, rest, seen = 0, "", False
     try:
         with _opened(path) as text:
@@ -52,7 +52,7 @@ def kem_lines(path: Path) -> Iterator[Line]:
         if len(fields) < LEADING_FIELDS + 2:
             raise InputError(f"{path}: line {before + 1} is cut off")
         if fields[4] == _MARK:
-            yield Line(before + 1, fields, is_last=True)
+            yield DataLine(before + 1, fields, is_last=True)
 
 
 @contextmanager
@@ -81,7 +81,7 @@ def _holds_data(path: Path, text: str, before: int) -> bool:
     return first is not None
 
 
-def _within(text: str, before: int) -> Iterator[Line]:
+def _within(text: str, before: int) -> Iterator[DataLine]:
     """Jumps from one mention to the next, as most of a real file is of other operations."""
     number, counted, end = before + 1, 0, 0
     while (found := text.find(_MARK, end)) >= 0:
@@ -91,4 +91,4 @@ def _within(text: str, before: int) -> Iterator[Line]:
         number, counted = number + text.count("\n", counted, start), start
         fields = _fields(text[start:end])
         if fields[4:5] == [_MARK]:
-            yield Line(number, fields, is_last=False)
+            yield DataLine(number, fields, is_last=False)

@@ -1,1 +1,1 @@
-"""Draws charts with seaborn. Only `pool` and `palette` are quick to import."""
+"""Draws charts with seaborn, which is slow to import; `pool` loads it only when it draws."""

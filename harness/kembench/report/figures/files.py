@@ -7,14 +7,14 @@ from typing import Any
 
 import matplotlib.style
 import seaborn as sns
+from PIL import Image
 
-from kembench.report.figures.chart import Chart
+from kembench.analysis.charts import Chart
 from kembench.report.figures.rows import draw_rows
 from kembench.report.figures.scatter import draw_scatter
 from kembench.report.figures.sheet import Sheet
-from kembench.report.figures.shrink import small_png, small_svg
 from kembench.report.figures.sweep import draw_sweep
-from kembench.report.figures.typeface import font_families
+from kembench.report.figures.typeface import WHOLE, small_families
 from kembench.report.styles import Style
 
 PNG_PIXELS_PER_EM = 18
@@ -27,6 +27,7 @@ _METADATA: dict[str, dict[str, None]] = {
 _SETTINGS = {
     "axes.formatter.useoffset": False,
     "axes.titlesize": "medium",
+    "font.sans-serif": [WHOLE],
     "grid.color": "#e4e4e4",
     "grid.linewidth": 0.6,
     "pdf.fonttype": 42,
@@ -43,7 +44,8 @@ _SETTINGS = {
 def drawn(chart: Chart, style: Style) -> Iterator[Sheet]:
     """The finished figure. The user's matplotlibrc has no say."""
     own = {
-        "font.family": font_families(),
+        # Other characters fall back to the whole font, and an SVG to the viewer's sans-serif.
+        "font.family": [*small_families(), "sans-serif"],
         "font.size": style.font_size,
         "figure.dpi": round(PNG_PIXELS_PER_EM * 72 / style.font_size)
         * (1 if style.titled else 1.5),
@@ -64,7 +66,13 @@ def draw(chart: Chart, style: Style) -> tuple[dict[str, bytes], bool]:
             content = io.BytesIO()
             sheet.figure.savefig(content, format=suffix, metadata=metadata)
             files[suffix] = content.getvalue()
-    return files | {
-        "svg": small_svg(files["svg"]),
-        "png": small_png(files["png"]),
-    }, sheet.spans_page
+    files["png"] = with_palette(files["png"])
+    return files, sheet.spans_page
+
+
+def with_palette(png: bytes) -> bytes:
+    """A figure has few colours, so a palette holds it in a fraction of the bytes."""
+    image, content = Image.open(io.BytesIO(png)), io.BytesIO()
+    indexed = image.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE)
+    indexed.save(content, "png", dpi=image.info["dpi"])
+    return content.getvalue()

@@ -3,6 +3,8 @@
 import zlib
 from collections.abc import Sequence
 
+from kembench.base.names import VariantName
+
 INK = "#222222"
 MARKERS = ("o", "s", "^", "v", "P", "X", "<", ">", "*", "p", "h", "d")
 
@@ -30,35 +32,28 @@ _FIXED = {
     "etm-unchecked-cmac": "#EE3377",
     "etm-unchecked-kmac256": "#663300",
 }
-_MARKERS_BY_PREFIX = {"etm-unchecked": "X", "etm": "s", "plus": "^", "fo-masked": "P", "fo": "o"}
+_MARKERS_BY_TRANSFORM = {"etm-unchecked": "X", "etm": "s", "plus": "^", "ets": "v", "fo": "o"}
+_MASKED_MARKERS = {"ets": "*", "fo": "P"}
 _LIGHTEST_TINT = 0.5
 
 
-def _construction(variant: str) -> str:
-    """A MAC or signature alone counts as its construction, and an exchange over `fo` as itself."""
-    primitive, construction, protocol = [*variant.split("/"), "", ""][:3]
-    if primitive == "mac":
-        return f"etm-{construction.removesuffix('-openssl')}"
-    if primitive == "sig":
-        return f"ets-{construction}"
-    exchange = protocol.removeprefix("gake-")
-    return exchange if construction == "fo" and exchange in _FIXED else construction
-
-
 def colour_of(variant: str) -> str:
-    construction = _construction(variant)
-    if construction.startswith("ets-"):
-        return "#0077BB" if "falcon" in construction else PURPLE
-    return _FIXED.get(construction) or SCHEME[zlib.crc32(construction.encode()) % len(SCHEME)]
+    """A MAC or signature alone counts as its construction, and an exchange over `fo` as itself."""
+    name = VariantName.parse(variant).as_construction
+    if name.transform == "ets":
+        return "#0077BB" if name.authenticator_family == "falcon" else PURPLE
+    if name.construction == "fo" and name.exchange in _FIXED:
+        return _FIXED[name.exchange]
+    fallback = SCHEME[zlib.crc32(name.construction.encode()) % len(SCHEME)]
+    return _FIXED.get(name.construction, fallback)
 
 
 def marker_of(variant: str) -> str:
-    """By family, where a figure has too many constructions for a marker each."""
-    construction = _construction(variant)
-    if construction.startswith("ets-"):
-        return "*" if construction.endswith("-masked") else "v"
-    marks = (one for start, one in _MARKERS_BY_PREFIX.items() if construction.startswith(start))
-    return next(marks, "d")
+    """By transform, where a figure has too many constructions for a marker each."""
+    name = VariantName.parse(variant).as_construction
+    if name.is_masked and name.transform in _MASKED_MARKERS:
+        return _MASKED_MARKERS[name.transform]
+    return _MARKERS_BY_TRANSFORM.get(name.transform, "d")
 
 
 def line_colours(variants: Sequence[str]) -> list[str]:

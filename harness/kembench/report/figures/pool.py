@@ -9,9 +9,9 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from itertools import repeat
 
+from kembench.analysis.charts import Chart
 from kembench.base.machine import usable_cores
 from kembench.errors import MachineError
-from kembench.report.figures.chart import Chart
 from kembench.report.styles import Style
 
 CHARTS_PER_PROCESS = 3
@@ -37,7 +37,8 @@ def draw_all(charts: Sequence[Chart], style: Style) -> list[tuple[dict[str, byte
 
 
 def _draw(chart: Chart, style: Style) -> tuple[dict[str, bytes], bool]:
-    from kembench.report.figures.files import draw  # Slow to import, so only where it is used.
+    # Imported here to keep start-up fast: the plotting libraries take seconds.
+    from kembench.report.figures.files import draw
 
     return draw(chart, style)
 

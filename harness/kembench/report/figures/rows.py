@@ -1,18 +1,47 @@
 """A figure with a row for each variant."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import seaborn as sns
 from matplotlib.collections import PolyCollection
 
+from kembench.analysis.charts import Chart, Mark
 from kembench.analysis.exhibits import MAX_SETTINGS_PER_ROW
-from kembench.report.figures.chart import Chart, Mark
+from kembench.base.names import VariantName
 from kembench.report.figures.palette import INK, MARKERS, colour_of
 from kembench.report.figures.scales import hollow, intervals, value_axis
-from kembench.report.figures.sheet import EMS_PER_CHARACTER, Cell, Needs, Sheet, legend_key
+from kembench.report.figures.sheet import EMS_PER_CHARACTER, Needs, Sheet, Subplot, legend_key
 from kembench.report.styles import Style
 
 MAX_LABEL_LETTERS = 30
+
+
+class _RowName(NamedTuple):
+    variant: VariantName
+    setting: str
+
+    def with_setting(self, words: object) -> str:
+        return f"{words} {self.setting}".strip()
+
+
+def _grouped(names: Sequence[_RowName]) -> dict[str, dict[_RowName, str]]:
+    """The label of each row, by heading."""
+    if len(names) == 1:
+        return {"": {name: name.with_setting(name.variant) for name in names}}
+    endings = {name: name.with_setting(name.variant.without_primitive) for name in names}
+    by_primitive = len({name.variant.primitive for name in names}) <= len(set(endings.values()))
+    groups: dict[str, dict[_RowName, str]] = {}
+    for name in names:
+        if by_primitive:
+            heading, label = name.variant.primitive, endings[name]
+        else:
+            heading, label = (
+                name.with_setting(name.variant.of_any_primitive),
+                name.variant.primitive,
+            )
+        groups.setdefault(heading, {})[name] = label
+    return groups
 
 
 class _Rows:
@@ -23,21 +52,13 @@ class _Rows:
     """
 
     def __init__(self, marks: Sequence[Mark]) -> None:
-        subjects = sorted((mark.point.subject for mark in marks), key=lambda one: one.parameters)
-        settings = list(dict.fromkeys(one.setting for one in subjects if one.setting))
+        quantities = sorted((mark.point.quantity for mark in marks), key=lambda one: one.parameters)
+        settings = list(dict.fromkeys(one.setting for one in quantities if one.setting))
         self.settings = settings if len(settings) <= MAX_SETTINGS_PER_ROW else []
-        names = list(dict.fromkeys(map(self._name, marks)))
-        heads, tails = ({name.partition("/")[part] for name in names} for part in (0, 2))
-        groups: dict[str, dict[str, str]] = {}
-        for name in names:
-            head, _, tail = name.partition("/")
-            heading, label = (head, tail) if len(heads) <= len(tails) else (f"*/{tail}", head)
-            groups.setdefault(heading if len(names) > 1 else "", {})[name] = (
-                label if len(names) > 1 else name
-            )
+        groups = _grouped(list(dict.fromkeys(map(self._name, marks))))
         self.labels: list[str] = []
         self.headings: list[int] = []
-        self._places: dict[str, int] = {}
+        self._places: dict[_RowName, int] = {}
         for heading, labels in groups.items():
             if heading:
                 self.headings.append(len(self.labels))
@@ -46,12 +67,14 @@ class _Rows:
                 self._places[name] = len(self.labels)
                 self.labels.append(_folded(label))
 
-    def _name(self, mark: Mark) -> str:
-        subject = mark.point.subject
-        return subject.variant if self.settings else f"{subject.variant} {subject.setting}".strip()
+    def _name(self, mark: Mark) -> _RowName:
+        quantity = mark.point.quantity
+        return _RowName(
+            VariantName.parse(quantity.variant), "" if self.settings else quantity.setting
+        )
 
     def place(self, mark: Mark) -> float:
-        row, setting = self._places[self._name(mark)], mark.point.subject.setting
+        row, setting = self._places[self._name(mark)], mark.point.quantity.setting
         if setting not in self.settings:
             return row
         count = len(self.settings)
@@ -69,7 +92,9 @@ def _folded(label: str) -> str:
 def draw_rows(chart: Chart, style: Style) -> Sheet:
     rows = _Rows(chart.marks)
     lines = [line for label in rows.labels for line in label.splitlines()]
-    pitch = max(0.75 + 0.5 * max(len(rows.settings), 1), 2.4 * (len(lines) > len(rows.labels)))
+    pitch = 0.75 + 0.5 * max(len(rows.settings), 1)
+    if len(lines) > len(rows.labels):  # A label was folded.
+        pitch = max(pitch, 2.4)
     needs = Needs(
         margin=1.5 + 1.05 * EMS_PER_CHARACTER * max(map(len, lines)),
         narrowest=9.5,
@@ -79,22 +104,22 @@ def draw_rows(chart: Chart, style: Style) -> Sheet:
     scale = style.scale
     keys = [legend_key(one, rows.marker(one), "#777777", scale) for one in rows.settings]
     sheet = Sheet(chart, style, needs, keys)
-    for cell in sheet.cells:
-        _draw_panel(cell, rows, sheet)
-        value_axis(sheet, cell, "x", chart)
-        cell.axes.set_ylim(len(rows.labels) - 0.5, -0.5)
-        if cell.begins_line:
-            ticks = cell.axes.set_yticks(range(len(rows.labels)), rows.labels)
+    for subplot in sheet.subplots:
+        _draw_panel(subplot, rows, sheet)
+        value_axis(sheet, subplot, "x", chart)
+        subplot.axes.set_ylim(len(rows.labels) - 0.5, -0.5)
+        if subplot.begins_line:
+            ticks = subplot.axes.set_yticks(range(len(rows.labels)), rows.labels)
             for row in rows.headings:
                 ticks[row].label1.set_color("black")
                 ticks[row].label1.set_fontweight("bold")
-        cell.axes.grid(False, axis="y")
+        subplot.axes.grid(False, axis="y")
     sheet.settle()
     return sheet
 
 
-def _draw_panel(cell: Cell, rows: _Rows, sheet: Sheet) -> None:
-    axes, marks, scale = cell.axes, cell.panel.marks, sheet.scale
+def _draw_panel(subplot: Subplot, rows: _Rows, sheet: Sheet) -> None:
+    axes, marks, scale = subplot.axes, subplot.panel.marks, sheet.scale
     across = axes.get_yaxis_transform()
     stripes = [
         [(0, row - 0.5), (1, row - 0.5), (1, row + 0.5), (0, row + 0.5)]
@@ -103,12 +128,12 @@ def _draw_panel(cell: Cell, rows: _Rows, sheet: Sheet) -> None:
     bands = PolyCollection(stripes, transform=across, facecolor="#f4f4f4", linewidth=0, zorder=0)
     axes.add_collection(bands, autolim=False)
     drawn = [(mark, mark.number) for mark in marks if mark.number]
-    for marker in dict.fromkeys(rows.marker(mark.point.subject.setting) for mark, _ in drawn):
-        group = [pair for pair in drawn if rows.marker(pair[0].point.subject.setting) == marker]
+    for marker in dict.fromkeys(rows.marker(mark.point.quantity.setting) for mark, _ in drawn):
+        group = [pair for pair in drawn if rows.marker(pair[0].point.quantity.setting) == marker]
         sns.scatterplot(
             x=[number.value for _, number in group],
             y=[rows.place(mark) for mark, _ in group],
-            color=[colour_of(mark.point.subject.variant) for mark, _ in group],
+            color=[colour_of(mark.point.quantity.variant) for mark, _ in group],
             marker=marker,
             s=24 * scale**2,
             linewidth=0,
@@ -117,8 +142,8 @@ def _draw_panel(cell: Cell, rows: _Rows, sheet: Sheet) -> None:
         )
     for mark, number in drawn:
         if mark.point.caveats:
-            subject = mark.point.subject
-            look = rows.marker(subject.setting), colour_of(subject.variant), scale
+            quantity = mark.point.quantity
+            look = rows.marker(quantity.setting), colour_of(quantity.variant), scale
             hollow(axes, number.value, rows.place(mark), *look)
     intervals(axes, "x", [(rows.place(mark), mark) for mark in marks])
     printed = [(mark.published.value, rows.place(mark)) for mark in marks if mark.published]

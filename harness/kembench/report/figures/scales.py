@@ -7,10 +7,11 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullLocator
 
+from kembench.analysis.charts import Chart, Mark
 from kembench.analysis.numbers import Number
-from kembench.report.figures.chart import Chart, Mark
+from kembench.report.figures.labels import axis_label
 from kembench.report.figures.palette import INK
-from kembench.report.figures.sheet import Cell, Sheet
+from kembench.report.figures.sheet import Sheet, Subplot
 
 LOG_SCALE_SPREAD = 50
 """The ratio of the largest value to the smallest from which an axis is logarithmic."""
@@ -19,11 +20,11 @@ TICK_STEPS = (1, 2, 2.5, 5, 10)
 Direction = Literal["x", "y"]
 
 
-def value_axis(sheet: Sheet, cell: Cell, along: Direction, chart: Chart) -> None:
+def value_axis(sheet: Sheet, subplot: Subplot, along: Direction, chart: Chart) -> None:
     """Comparisons show the line of no change."""
-    axes, label = cell.axes, cell.panel.axis_label
+    axes, label = subplot.axes, axis_label(chart.view, subplot.panel.unit)
     axis: Axis = axes.xaxis if along == "x" else axes.yaxis
-    numbers = [mark.number for mark in cell.panel.marks if mark.number]
+    numbers = [mark.number for mark in subplot.panel.marks if mark.number]
     if numbers and chart.neutral is not None:
         (axes.axvline if along == "x" else axes.axhline)(chart.neutral, color=INK, linewidth=0.8)
         axis.set_major_locator(MaxNLocator(5, steps=TICK_STEPS))

@@ -3,8 +3,10 @@
 from matplotlib.axes import Axes
 from matplotlib.transforms import Bbox
 
+from kembench.analysis.charts import Chart, Mark
 from kembench.analysis.numbers import Number
-from kembench.report.figures.chart import Chart, Mark
+from kembench.base.metrics import SIZE
+from kembench.base.names import VariantName
 from kembench.report.figures.palette import INK, colour_of, marker_of
 from kembench.report.figures.scales import hollow, intervals, scale_for, value_axis
 from kembench.report.figures.sheet import Needs, Sheet, legend_key
@@ -15,22 +17,26 @@ OFFSETS = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1))
 
 
 def _construction(mark: Mark) -> str:
-    variant = mark.point.subject.variant
-    return variant if variant.startswith(("ext/", "supercop/")) else variant.partition("/")[2]
+    name = VariantName.parse(mark.point.quantity.variant)
+    return name.without_primitive if _has_primitive(name) else str(name)
+
+
+def _has_primitive(name: VariantName) -> bool:
+    return not (name.is_outside_kem or name.is_imported)
 
 
 def draw_scatter(chart: Chart, style: Style) -> Sheet:
     scale = style.scale
-    variants = {_construction(mark): mark.point.subject.variant for mark in chart.marks}
+    variants = {_construction(mark): mark.point.quantity.variant for mark in chart.marks}
     looks = {name: (marker_of(one), colour_of(one)) for name, one in sorted(variants.items())}
     keys = [legend_key(name, *look, scale) for name, look in looks.items()]
     sheet = Sheet(chart, style, Needs(margin=0, narrowest=30, width=64, height=28), keys)
     points = {}
-    for cell in sheet.cells:
-        axes = cell.axes
+    for subplot in sheet.subplots:
+        axes = subplot.axes
         points[axes] = own = [
             (mark.across, mark.number.value, mark)
-            for mark in cell.panel.marks
+            for mark in subplot.panel.marks
             if mark.number and mark.across
         ]
         for x, y, mark in own:
@@ -40,10 +46,10 @@ def draw_scatter(chart: Chart, style: Style) -> Sheet:
                 hollow(axes, x, y, marker, colour, scale)
         intervals(axes, "y", [(x, mark) for x, _, mark in own])
         axes.margins(0.12, 0.06)
-        value_axis(sheet, cell, "y", chart)
+        value_axis(sheet, subplot, "y", chart)
         sizes = [Number(x) for x, _, _ in own]
         logarithmic = bool(own) and scale_for(axes, "x", sizes, chart.view.log_sweep)
-        unit = "bytes, log scale" if logarithmic else "bytes"
+        unit = f"{SIZE.unit}, log scale" if logarithmic else SIZE.unit
         axes.set_xlabel(f"{SIZE_NAMES[chart.view.across or 'ct']} ({unit})")
     sheet.settle()
     for axes, own in points.items():
@@ -58,8 +64,9 @@ def _name_primitives(axes: Axes, points: list[tuple[int, float, Mark]], em: floa
     taken = [Bbox([centre - radius, centre + radius]) for centre in centres]
     named = set()
     for x, y, mark in sorted(points, key=lambda one: _construction(one[2]) != "fo"):
-        primitive = mark.point.subject.variant.partition("/")[0]
-        if primitive in named or primitive in ("ext", "supercop"):
+        name = VariantName.parse(mark.point.quantity.variant)
+        primitive = name.primitive
+        if primitive in named or not _has_primitive(name):
             continue
         for right, up in OFFSETS:
             label = axes.annotate(

@@ -10,10 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from kembench.analysis.caveats import merged
-from kembench.report.figures.chart import Chart, Panel
+from kembench.analysis.charts import Chart, Panel
+from kembench.report.figures.labels import axis_label
 from kembench.report.figures.palette import INK
 from kembench.report.styles import Style
+from kembench.stats.caveats import merged
 
 EMS_PER_CHARACTER = 0.6
 FREE_WIDTHS = (50, 110)
@@ -30,7 +31,7 @@ class Needs:
 
 
 @dataclass(frozen=True)
-class Cell:
+class Subplot:
     axes: Axes
     panel: Panel
     begins_line: bool
@@ -47,14 +48,16 @@ class Sheet:
         most = max(map(len, by_run))
         natural = min(max(needs.margin + most * needs.width, FREE_WIDTHS[0]), FREE_WIDTHS[1])
         keys = [*keys, *self._explanations(chart)]
+        titles = [chart.title] if style.titled else []
+        labels = [axis_label(chart.view, panel.unit) for panel in chart.panels]
         for number, width in enumerate([72 * one / self.em for one in style.widths] or [natural]):
             fitting = max(1, int((width - needs.margin) / needs.narrowest))
             across = math.ceil(most / math.ceil(most / fitting))
             lines = [own[at : at + across] for own in by_run for at in range(0, len(own), across)]
-            heading = _wrapped([chart.title] * style.titled + list(chart.warnings), width / 1.15)
+            heading = _wrapped([*titles, *chart.warnings], width / 1.15)
             columns, legend_height = _legend_shape(keys, width)
             self.panel_width = (width - needs.margin) / across
-            breaks = max(self.fitted(panel.axis_label).count("\n") for panel in chart.panels)
+            breaks = max(self.fitted(label).count("\n") for label in labels)
             line_height = needs.height + 6 + 1.3 * breaks
             height = len(lines) * line_height + legend_height + 1.5 * len(heading) + 1
             self.spans_page = number > 0
@@ -71,15 +74,15 @@ class Sheet:
                 handles=keys, loc="outside lower center", ncols=columns, frameon=False, **spacing
             )
         grid = self.figure.add_gridspec(len(lines), across)
-        self.cells = [
-            Cell(self.figure.add_subplot(grid[down, at]), panel, at == 0)
+        self.subplots = [
+            Subplot(self.figure.add_subplot(grid[down, at]), panel, at == 0)
             for down, line in enumerate(lines)
             for at, panel in enumerate(line)
         ]
-        for cell in self.cells:
+        for subplot in self.subplots:
             # No ticks until the real ones are set: seaborn builds a label for each.
-            cell.axes.set(xticks=[], yticks=[])
-            cell.axes.set_title(self.fitted(cell.panel.run, cell.panel.heading))
+            subplot.axes.set(xticks=[], yticks=[])
+            subplot.axes.set_title(self.fitted(subplot.panel.run, subplot.panel.heading))
 
     def fitted(self, *texts: str) -> str:
         """Wrapped to the width of a panel."""
@@ -89,7 +92,7 @@ class Sheet:
         """Lays it out once, not once for each format, and drops ticks whose labels would touch."""
         if engine := self.figure.get_layout_engine():
             engine.execute(self.figure)
-            if sum(_thin_ticks(cell.axes, self.em) for cell in self.cells):
+            if sum(_thin_ticks(subplot.axes, self.em) for subplot in self.subplots):
                 engine.execute(self.figure)
         self.figure.set_layout_engine(None)
 

@@ -4,7 +4,7 @@ import math
 
 from matplotlib.ticker import NullLocator
 
-from kembench.report.figures.chart import Chart, Mark
+from kembench.analysis.charts import Chart, Mark
 from kembench.report.figures.palette import MARKERS, line_colours
 from kembench.report.figures.scales import hollow, intervals, value_axis
 from kembench.report.figures.sheet import Needs, Sheet, legend_key
@@ -15,35 +15,35 @@ MAX_TICKS = 8
 
 def draw_sweep(chart: Chart, style: Style) -> Sheet:
     sweep, scale = chart.view.sweep or "", style.scale
-    settings = {pair for mark in chart.marks for pair in mark.point.subject.unsampled.parameters}
+    settings = {pair for mark in chart.marks for pair in mark.point.quantity.unsampled.parameters}
     varied = {name for name, _ in settings if sum(name == other for other, _ in settings) > 1}
     fixed = sorted(f"{name}={value}" for name, value in settings if name not in (*varied, sweep))
 
     def series(mark: Mark) -> str:
-        subject = mark.point.subject.unsampled
-        others = (f"{name}={one}" for name, one in subject.parameters if name in varied - {sweep})
-        return " ".join([subject.variant, *others])
+        quantity = mark.point.quantity.unsampled
+        others = (f"{name}={one}" for name, one in quantity.parameters if name in varied - {sweep})
+        return " ".join([quantity.variant, *others])
 
     def step(mark: Mark) -> int:
-        return dict(mark.point.subject.parameters)[sweep]
+        return dict(mark.point.quantity.parameters)[sweep]
 
-    variants = {series(mark): mark.point.subject.variant for mark in chart.marks}
+    variants = {series(mark): mark.point.quantity.variant for mark in chart.marks}
     colours = dict(zip(variants, line_colours(list(variants.values())), strict=True))
     markers = {name: MARKERS[at % len(MARKERS)] for at, name in enumerate(variants)}
     dashed = {
         series(mark)
         for mark in chart.marks
-        if dict(mark.point.subject.parameters).get(chart.view.dashed or "")
+        if dict(mark.point.quantity.parameters).get(chart.view.dashed or "")
     }
     keys = [legend_key(name, markers[name], colour, scale) for name, colour in colours.items()]
     for key, (name, colour) in zip(keys, colours.items(), strict=True):
         key.set(ls="--" if name in dashed else "-", color=colour, lw=1.1 * scale)
     steps = sorted(set(map(step, chart.marks)))
     sheet = Sheet(chart, style, Needs(margin=0, narrowest=20, width=30, height=17), keys)
-    for cell in sheet.cells:
-        axes = cell.axes
+    for subplot in sheet.subplots:
+        axes = subplot.axes
         for key, (name, colour) in zip(keys, colours.items(), strict=True):
-            marks = {step(mark): mark for mark in cell.panel.marks if series(mark) == name}
+            marks = {step(mark): mark for mark in subplot.panel.marks if series(mark) == name}
             ours = {at: mark.number.value for at, mark in marks.items() if mark.number}
             # NaN breaks the line at a gap, which seaborn's lineplot would bridge.
             (line,) = axes.plot(steps, [ours.get(at, math.nan) for at in steps])
@@ -55,8 +55,8 @@ def draw_sweep(chart: Chart, style: Style) -> Sheet:
             axes.plot(
                 list(printed), list(printed.values()), "D", mfc="none", mec=colour, ms=5 * scale
             )
-        intervals(axes, "y", [(step(mark), mark) for mark in cell.panel.marks])
-        value_axis(sheet, cell, "y", chart)
+        intervals(axes, "y", [(step(mark), mark) for mark in subplot.panel.marks])
+        value_axis(sheet, subplot, "y", chart)
         if chart.view.log_sweep:
             axes.set_xscale("log" if steps[0] > 0 else "symlog", base=2)
             axes.xaxis.set_minor_locator(NullLocator())

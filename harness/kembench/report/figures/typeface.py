@@ -17,19 +17,19 @@ CHARACTERS = (*range(0x20, 0x7F), ord("\N{MICRO SIGN}"), ord("\N{MINUS SIGN}"))
 
 
 @cache
-def font_families() -> list[str]:
-    """Matplotlib parses the whole font for every PDF. Other characters fall back to that."""
+def small_families() -> list[str]:
+    """Matplotlib parses the whole font for every PDF. Empty if no copy can be written."""
     try:
         folder = tempfile.mkdtemp(prefix="kembench-font-")
         atexit.register(shutil.rmtree, folder, ignore_errors=True)
         paths = {weight: _cut_down(name, Path(folder)) for weight, name in FILES.items()}
     except OSError:
-        return [WHOLE]
+        return []
     for weight, path in paths.items():
         fontManager.ttflist.append(
             FontEntry(fname=str(path), name=SMALL, weight=weight, size="scalable")
         )
-    return [SMALL, WHOLE]
+    return [SMALL]
 
 
 def _cut_down(name: str, folder: Path) -> Path:

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from kembench.analysis.history.timeline import Snapshot, read_timeline
+from kembench.analysis.history.tracks import Curve, Track, breaks_of, tracks_of
 from kembench.errors import InputError
 from kembench.report.destination import refuse_foreign, replace_report
 from kembench.report.history.plot import figure_text, plot
-from kembench.report.history.timeline import Snapshot, read_timeline
-from kembench.report.history.tracks import Difference, Line, Track, tracks_of
 from kembench.report.html.page import templates
 from kembench.runs.folder import RunFolder
-from kembench.stats.summary import csv_text
+from kembench.stats.csv_text import csv_text
 
 COLUMNS = (
     "variant,target,operation,parameters,metric,run,created,commit,modified,unit,counter,"
@@ -21,35 +21,35 @@ COLUMNS = (
 
 
 @dataclass(frozen=True)
-class HistoryOutcome:
-    """The page to open, and what it shows in one line."""
+class WrittenHistory:
+    """The page to open, and a sentence on what it shows."""
 
     index: Path
     summary: str
 
 
-def write_history(folders: Sequence[RunFolder], out: Path) -> HistoryOutcome:
+def write_history(folders: Sequence[RunFolder], out: Path) -> WrittenHistory:
     if RunFolder(out).record.exists():
         raise InputError(f"{out} is a run folder and takes no history; choose another --out")
     refuse_foreign(out, folders)
     timeline = read_timeline(folders)
     tracks = list(tracks_of(timeline))
     steps = [
-        (at, number, track, line, step)
+        (at, number, track, curve, step)
         for number, track in enumerate(tracks)
-        for line in track.lines
-        for at, step in line.steps.items()
+        for curve in track.curves
+        for at, step in curve.steps.items()
     ]
     page = templates().get_template("history.html.j2")
     files = {
         "history.csv": csv_text(
-            COLUMNS.split(","), (line for one in tracks for line in _csv_lines(one, timeline))
+            COLUMNS.split(","), (row for one in tracks for row in _csv_rows(one, timeline))
         ),
         "index.html": page.render(
             timeline=timeline,
             tracks=tracks,
             steps=sorted(steps, key=lambda one: -one[0]),
-            breaks=_breaks(tracks),
+            breaks=breaks_of(tracks),
             plot=plot,
             figure_text=figure_text,
         ),
@@ -58,25 +58,14 @@ def write_history(folders: Sequence[RunFolder], out: Path) -> HistoryOutcome:
     summary = f"runs: {len(timeline)}; measurements: {len(tracks)}; steps: {len(steps)}"
     if rebuilt := sum(one.rebuilt for one in timeline):
         summary += f"; runs whose summary.csv is missing or damaged: {rebuilt}"
-    return HistoryOutcome(out / "index.html", summary)
+    return WrittenHistory(out / "index.html", summary)
 
 
-def _breaks(tracks: Sequence[Track]) -> list[tuple[int, Difference, list[str]]]:
-    """Each change once, with the targets whose lines it breaks. The newest first."""
-    targets: dict[tuple[int, Difference], set[str]] = defaultdict(set)
-    for track in tracks:
-        for line in track.lines:
-            for at, differences in line.breaks.items():
-                for difference in differences:
-                    targets[at, difference].add(track.key[1])
-    return [(*one, sorted(targets[one])) for one in sorted(targets, reverse=True)]
-
-
-def _csv_lines(track: Track, timeline: Sequence[Snapshot]) -> Iterator[list[object]]:
+def _csv_rows(track: Track, timeline: Sequence[Snapshot]) -> Iterator[list[object]]:
     steps, ratio_steps = _changes(track.estimates), _changes(track.ratios)
     breaks: dict[int, dict[str, None]] = defaultdict(dict)
-    for line in track.lines:
-        for at, differences in line.breaks.items():
+    for curve in track.curves:
+        for at, differences in curve.breaks.items():
             breaks[at] |= dict.fromkeys(name for name, _, _ in differences)
     for at, run in enumerate(timeline):
         if reading := run.readings.get(track.key):
@@ -98,5 +87,5 @@ def _csv_lines(track: Track, timeline: Sequence[Snapshot]) -> Iterator[list[obje
             ]
 
 
-def _changes(lines: Sequence[Line]) -> dict[int, float]:
-    return {at: step.change for line in lines for at, step in line.steps.items()}
+def _changes(curves: Sequence[Curve]) -> dict[int, float]:
+    return {at: step.change for curve in curves for at, step in curve.steps.items()}

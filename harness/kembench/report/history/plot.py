@@ -1,18 +1,18 @@
-"""Draws a line as inline SVG, with a few elements however many runs there are."""
+"""Draws a curve as inline SVG, with a few elements however many runs there are."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from markupsafe import Markup, escape
 
+from kembench.analysis.history.timeline import HistoryPoint, Snapshot
+from kembench.analysis.history.tracks import Curve
 from kembench.analysis.numbers import Number
-from kembench.report.history.timeline import Figure, Snapshot
-from kembench.report.history.tracks import Line
 
 WIDTH, HEIGHT = 600, 150
 LEFT, RIGHT, TOP, BOTTOM = 96, 585, 22, 126
 LEAST_SPAN = 0.04
-"""Of the vertical axis, as a fraction of its top, so that a quiet line looks flat."""
+"""Of the vertical axis, as a fraction of its top, so that a quiet curve looks flat."""
 MAX_DOTTED_RUNS = 60
 MAX_LABELS = 12
 COMMIT_TICKS = 5
@@ -25,8 +25,8 @@ class _Scale:
     high: float
 
     @classmethod
-    def of(cls, line: Line, runs: int) -> "_Scale":
-        ends = [end for figure in line.figures.values() for end in figure if end is not None]
+    def of(cls, curve: Curve, runs: int) -> "_Scale":
+        ends = [end for figure in curve.figures.values() for end in figure if end is not None]
         low, high = min(ends), max(ends)
         pad = max((LEAST_SPAN * high or 1) - (high - low), 0) / 2
         return cls(runs, max(low - pad, min(low, 0)), high + pad)
@@ -38,20 +38,20 @@ class _Scale:
         return round(BOTTOM - (BOTTOM - TOP) * (value - self.low) / (self.high - self.low))
 
 
-def figure_text(figure: Figure, exact: bool) -> str:
+def figure_text(figure: HistoryPoint, exact: bool) -> str:
     return str(Number(*figure, exact=exact))
 
 
-def plot(line: Line, timeline: Sequence[Snapshot], exact: bool) -> Markup:
-    scale = _Scale.of(line, len(timeline))
-    parts = [*_axes(scale, timeline), *_curve(line, scale), *_marks(line, scale, timeline)]
+def plot(curve: Curve, timeline: Sequence[Snapshot], exact: bool) -> Markup:
+    scale = _Scale.of(curve, len(timeline))
+    parts = [*_axes(scale, timeline), *_paths(curve, scale), *_marks(curve, scale, timeline)]
     if len(timeline) <= MAX_DOTTED_RUNS:
         parts += [
             f'<circle cx="{scale.x(at)}" cy="{scale.y(figure.value)}" r="2.5"><title>'
             f"{escape(timeline[at].name)}: {figure_text(figure, exact)}</title></circle>"
-            for at, figure in line.figures.items()
+            for at, figure in curve.figures.items()
         ]
-    opening = f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" role="img" aria-label="{escape(line.axis)}">'
+    opening = f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" role="img" aria-label="{escape(curve.axis)}">'
     return Markup(f"{opening}{''.join(parts)}</svg>")
 
 
@@ -71,12 +71,12 @@ def _axes(scale: _Scale, timeline: Sequence[Snapshot]) -> Iterator[str]:
         yield f'<text x="{x}" y="{BOTTOM + 17}" text-anchor="{anchor}">{escape(name)}</text>'
 
 
-def _curve(line: Line, scale: _Scale) -> Iterator[str]:
-    """A run without a figure interrupts the line, as a break does."""
+def _paths(curve: Curve, scale: _Scale) -> Iterator[str]:
+    """A run without a figure interrupts the curve, as a break does."""
     bars, points = [], []
-    for at, (value, low, high) in line.figures.items():
+    for at, (value, low, high) in curve.figures.items():
         x = scale.x(at)
-        joined = at - 1 in line.figures and at not in line.breaks
+        joined = at - 1 in curve.figures and at not in curve.breaks
         points.append(f"L{x} {scale.y(value)}" if joined else f"M{x} {scale.y(value)}h0")
         if low is not None and high is not None:
             bars.append(f"M{x} {scale.y(low)}V{scale.y(high)}")
@@ -85,11 +85,11 @@ def _curve(line: Line, scale: _Scale) -> Iterator[str]:
     yield f'<path class="curve" d="{"".join(points)}"/>'
 
 
-def _marks(line: Line, scale: _Scale, timeline: Sequence[Snapshot]) -> Iterator[str]:
+def _marks(curve: Curve, scale: _Scale, timeline: Sequence[Snapshot]) -> Iterator[str]:
     """The newest are labelled here; the page's tables list them all."""
-    breaks = {at - 0.5: ", ".join(one[0] for one in why) for at, why in line.breaks.items()}
+    breaks = {at - 0.5: ", ".join(one[0] for one in why) for at, why in curve.breaks.items()}
     steps: dict[float, str] = {
-        at: f"{step.change:+.1%} at {timeline[at].name}" for at, step in line.steps.items()
+        at: f"{step.change:+.1%} at {timeline[at].name}" for at, step in curve.steps.items()
     }
     for kind, labels, y in (("break", breaks, TOP - 3), ("step", steps, TOP - 13)):
         if labels:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from kembench.analysis.source import LabelledRun
+from kembench.analysis.labelled_runs import LabelledRun
 from kembench.analysis.verdicts import Outcome, Verdict
-from kembench.report.sections import Section
+from kembench.report.sections import ReportSection
 from kembench.report.set_up import describe_set_up
 from kembench.runs.model import format_parameters
 
@@ -29,10 +29,10 @@ def templates() -> Environment:
 def render_page(
     runs: Sequence[LabelledRun],
     verdicts: Sequence[Verdict],
-    own: Section,
-    overview: Section,
-    papers: Sequence[Section],
-    everything: Section,
+    own: ReportSection,
+    overview: ReportSection,
+    papers: Sequence[ReportSection],
+    everything: ReportSection,
 ) -> str:
     claims: dict[tuple[str, str], list[Verdict]] = {}
     for verdict in verdicts:

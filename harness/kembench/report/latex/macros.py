@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from kembench.analysis.numbers import Number
-from kembench.analysis.selector import COST
-from kembench.analysis.source import Source
+from kembench.analysis.target_results import TargetResults
 from kembench.analysis.verdicts import Verdict
 from kembench.report.latex.text import escape_latex
 from kembench.report.set_up import describe_set_up
@@ -26,18 +25,18 @@ _PREAMBLE = r"""% Written by kembench. \input it in the preamble.
 
 
 def numbers_tex(
-    runs: Sequence[tuple[str, Run]], sources: Sequence[Source], verdicts: Sequence[Verdict]
+    runs: Sequence[tuple[str, Run]], targets: Sequence[TargetResults], verdicts: Sequence[Verdict]
 ) -> str:
     """With several runs, a key ends in the run's label, and a macro in `RunOne` and so on."""
     lines = [_PREAMBLE]
     lines += [rf"\newcommand{{\kb{name}}}[1]{{\kbFind{{{name}}}{{#1}}}}" for name in LOOK_UPS]
     for number, (label, run) in enumerate(runs, 1):
-        ending = f" run {number}" * bool(label)
+        ending = f" run {number}" if label else ""
         lines.append(_macro(f"set up{ending}", escape_latex(describe_set_up(run))))
         for verdict in verdicts:
             if verdict.judged and verdict.run == label:
                 lines += _claim_macros(verdict, ending)
-    return "\n".join([*lines, *(line for source in sources for line in _rows(source)), ""])
+    return "\n".join([*lines, *(line for results in targets for line in _rows(results)), ""])
 
 
 def _macro(words: str, body: str) -> str:
@@ -59,11 +58,10 @@ def _claim_macros(verdict: Verdict, ending: str) -> Iterator[str]:
         yield _macro(f"{verdict.paper} {verdict.claim} {part}{ending}", body)
 
 
-def _rows(source: Source) -> Iterator[str]:
-    for subject in source.subjects:
-        key = " ".join(filter(None, (str(subject), source.target, source.run)))
-        if subject.metric == COST and _PLAIN_KEY.fullmatch(key):
-            point = source.as_planned(subject)
+def _rows(results: TargetResults) -> Iterator[str]:
+    for point in results.planned_costs():
+        key = " ".join(filter(None, (str(point.quantity), results.target, results.run)))
+        if _PLAIN_KEY.fullmatch(key):
             change = point.ratio.as_change() if point.ratio else None
             bodies = (_value(point.value), point.unit or "", _value(point.ratio), _value(change))
             yield r"\kbRow" + "".join(f"{{{one}}}" for one in (key, *bodies))
@@ -74,4 +72,5 @@ def _value(number: Number | None) -> str:
     if number is None:
         return "not measured"
     digits = f"{number.rounded()[0]:,f}".replace(",", "{,}")
-    return rf"\ensuremath{{{digits}}}" + r"\%" * number.percent
+    suffix = r"\%" if number.percent else ""
+    return rf"\ensuremath{{{digits}}}{suffix}"

@@ -53,7 +53,17 @@ def latex_number(number: Number) -> str:
     """The digits of the other formats, with the interval as distances above and below."""
     value, low, high = number.rounded()
     text = f"{value:+,f}" if number.percent else f"{value:,f}"
-    if low is not None and high is not None and low != high:
+    if low is not None and high is not None and shows_interval(number):
         text += f"^{{+{high - value:,f}}}_{{-{value - low:,f}}}"
-    text = f"${text.replace(',', '{,}')}$" + r"\%" * number.percent
-    return text + r"\textsuperscript{\dag}" * (number.bounds is None)
+    text = f"${text.replace(',', '{,}')}$"
+    if number.percent:
+        text += r"\%"
+    if number.bounds is None:
+        text += r"\textsuperscript{\dag}"
+    return text
+
+
+def shows_interval(number: Number) -> bool:
+    """Whether it has bounds that still differ once they are rounded."""
+    _, low, high = number.rounded()
+    return low != high

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
 
-from kembench.report.history.timeline import Figure
+from kembench.analysis.history.timeline import HistoryPoint
 
 LEAST_GAP = 0.01
 TIMED_WITNESSES = 3
@@ -15,7 +15,7 @@ NOISE_QUANTILE = 0.9
 NOISE_MARGIN = 3
 
 
-def find_steps(figures: Sequence[Figure], *, counted: bool) -> dict[int, float]:
+def find_steps(figures: Sequence[HistoryPoint], *, counted: bool) -> dict[int, float]:
     """The relative change, by the index of the first figure at each new level.
 
     The figures share their conditions. An exact one is its own interval.
@@ -31,7 +31,7 @@ def find_steps(figures: Sequence[Figure], *, counted: bool) -> dict[int, float]:
     return steps
 
 
-def _gap(below: Sequence[Figure], above: Sequence[Figure]) -> float:
+def _gap(below: Sequence[HistoryPoint], above: Sequence[HistoryPoint]) -> float:
     """How far every interval of `above` clears every one of `below`, as a fraction."""
     top = max(math.inf if one.high is None else one.high for one in below)
     bottom = min(-math.inf if one.low is None else one.low for one in above)
@@ -40,7 +40,7 @@ def _gap(below: Sequence[Figure], above: Sequence[Figure]) -> float:
     return bottom / top - 1 if top > 0 else math.inf
 
 
-def _noise(figures: Sequence[Figure], at: int) -> float:
+def _noise(figures: Sequence[HistoryPoint], at: int) -> float:
     """How much neighbouring runs differ. A run's own interval misses the machine's drift."""
     sides = figures[max(at - NOISE_REACH, 0) : at], figures[at : at + NOISE_REACH]
     moves = sorted(

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from kembench.analysis.labels import run_labels
+from kembench.analysis.history.summaries import Key, stored_rows
+from kembench.analysis.labelled_runs import run_labels
 from kembench.errors import InputError
-from kembench.report.history.summaries import Key, stored_rows
 from kembench.runs.folder import RunFolder
 from kembench.runs.model import Environment, Run
 from kembench.stats.origins import Origins
@@ -27,7 +27,7 @@ class Conditions(NamedTuple):
     server: str
 
 
-class Figure(NamedTuple):
+class HistoryPoint(NamedTuple):
     value: float
     low: float | None
     high: float | None
@@ -37,13 +37,15 @@ class Figure(NamedTuple):
 class Reading:
     """One row of one run."""
 
-    estimate: Figure | None
-    ratio: Figure | None
+    estimate: HistoryPoint | None
+    ratio: HistoryPoint | None
     baseline: str | None
     conditions: Conditions
     binaries: str | None
     baseline_binaries: str | None
     note: str | None
+    counts_instructions: bool
+    """In an emulator, so that it has no noise."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,9 @@ class Snapshot:
 
     @property
     def name(self) -> str:
-        return self.commit[:8] + "+" * self.modified if self.commit else self.label
+        if not self.commit:
+            return self.label
+        return f"{self.commit[:8]}+" if self.modified else self.commit[:8]
 
 
 def read_timeline(folders: Sequence[RunFolder]) -> list[Snapshot]:
@@ -84,13 +88,18 @@ def _snapshot(folder: RunFolder, label: str, known: dict[Conditions, Conditions]
         digests = place.variant_digests if place else {}
         conditions = _conditions(run, place, row, origins.unit(row))
         readings[tuple(map(sys.intern, row.key))] = Reading(
-            estimate=None if row.estimate is None else Figure(row.estimate, row.low, row.high),
-            ratio=None if row.ratio is None else Figure(row.ratio, row.ratio_low, row.ratio_high),
+            estimate=None
+            if row.estimate is None
+            else HistoryPoint(row.estimate, row.low, row.high),
+            ratio=None
+            if row.ratio is None
+            else HistoryPoint(row.ratio, row.ratio_low, row.ratio_high),
             baseline=row.baseline,
             conditions=known.setdefault(conditions, conditions),
             binaries=digests.get(row.variant),
             baseline_binaries=digests.get(row.baseline or ""),
             note=row.note,
+            counts_instructions=origins.is_emulated(row) and row.unit == "instructions",
         )
     made, created = run.provenance, _created(folder, run)
     return Snapshot(label, created, made.commit, made.modified, run.complete, rebuilt, readings)
@@ -120,6 +129,5 @@ def _machine(place: Environment | None) -> str:
     if place is None:
         return ""
     one = place.machine
-    return f"{one.cpu}, {one.architecture}, {one.cores} cores, {one.kernel}" + (
-        ", virtual" * one.virtual
-    )
+    virtual = ", virtual" if one.virtual else ""
+    return f"{one.cpu}, {one.architecture}, {one.cores} cores, {one.kernel}{virtual}"

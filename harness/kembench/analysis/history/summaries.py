@@ -7,10 +7,12 @@ from dataclasses import fields
 from typing import Any
 
 from kembench.base.documents import read_text
+from kembench.base.metrics import COST, COST_PER_PARTY
 from kembench.errors import InputError
 from kembench.runs.folder import MAX_FILE_BYTES, RunFolder
 from kembench.runs.model import Run, format_parameters
-from kembench.stats.summary import COUNT_COLUMNS, FIGURE_COLUMNS, PER_PARTY, Row
+from kembench.stats.csv_text import text_of_cell
+from kembench.stats.summary import COUNT_COLUMNS, FIGURE_COLUMNS, Row
 
 _KEY = ("variant", "target", "operation", "parameters", "metric")
 _COLUMNS = [field.name for field in fields(Row)]
@@ -31,7 +33,7 @@ def stored_rows(folder: RunFolder, run: Run) -> list[Row] | None:
 
 
 def _row(cells: dict[str, str]) -> Row:
-    values: dict[str, Any] = {name: cells[name].removeprefix("'") or None for name in _COLUMNS}
+    values: dict[str, Any] = {name: text_of_cell(cells[name]) or None for name in _COLUMNS}
     values |= {name: values[name] or "" for name in _KEY}
     values |= {name: int(cells[name]) for name in COUNT_COLUMNS if cells[name]}
     values |= {name: _finite(cells[name]) for name in FIGURE_COLUMNS if cells[name]}
@@ -60,8 +62,8 @@ def _planned_keys(run: Run) -> list[Key]:
     keys = [fact.key for fact in run.facts if (fact.variant, fact.target) not in failed]
     for one in run.plan.measurements:
         if not one.twin:
-            subject = one.variant, one.target, one.operation, format_parameters(one.parameters)
-            keys.append((*subject, "cost"))
-            if "parties" in one.parameters:
-                keys.append((*subject, PER_PARTY))
+            measured = one.variant, one.target, one.operation, format_parameters(one.parameters)
+            keys.append((*measured, COST.name))
+            if run.variants[one.variant].scaling:
+                keys.append((*measured, COST_PER_PARTY.name))
     return keys

@@ -1,13 +1,14 @@
-"""One measurement through the runs: its lines, where they break, and their steps."""
+"""One measurement through the runs: its curves, where they break, and their steps."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from kembench.analysis.selector import TIMED
-from kembench.report.history.steps import find_steps
-from kembench.report.history.summaries import Key
-from kembench.report.history.timeline import Conditions, Figure, Reading, Snapshot
+from kembench.analysis.history.steps import find_steps
+from kembench.analysis.history.summaries import Key
+from kembench.analysis.history.timeline import Conditions, HistoryPoint, Reading, Snapshot
+from kembench.base.metrics import metric_named
 
 Difference = tuple[str, str, str]
 """What changed, from what, and to what."""
@@ -20,30 +21,30 @@ class Step(NamedTuple):
 
 
 @dataclass
-class Line:
+class Curve:
     """The figures that share an axis. Everything is keyed by the run's place in the timeline."""
 
     axis: str
-    figures: dict[int, Figure] = field(default_factory=dict)
+    figures: dict[int, HistoryPoint] = field(default_factory=dict)
     breaks: dict[int, tuple[Difference, ...]] = field(default_factory=dict)
     steps: dict[int, Step] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Track:
-    """A new unit or baseline gets a line of its own, so that no axis mixes them."""
+    """A new unit or baseline gets a curve of its own, so that no axis mixes them."""
 
     key: Key
-    ratios: list[Line]
-    estimates: list[Line]
+    ratios: list[Curve]
+    estimates: list[Curve]
 
     @property
-    def lines(self) -> list[Line]:
+    def curves(self) -> list[Curve]:
         return self.ratios + self.estimates
 
     @property
     def exact(self) -> bool:
-        return self.key[-1] not in TIMED
+        return not metric_named(self.key[-1]).is_timed
 
     @property
     def title(self) -> str:
@@ -56,38 +57,49 @@ def tracks_of(timeline: Sequence[Snapshot]) -> Iterator[Track]:
     keys = dict.fromkeys(key for snapshot in reversed(timeline) for key in snapshot.readings)
     for key in sorted(keys, key=lambda one: one[1]):
         readings = {at: one.readings[key] for at, one in enumerate(timeline) if key in one.readings}
-        exact = key[-1] not in TIMED
-        ratios, estimates = (_lines(readings, exact, of_ratio) for of_ratio in (True, False))
+        exact = not metric_named(key[-1]).is_timed
+        ratios, estimates = (_curves(readings, exact, of_ratio) for of_ratio in (True, False))
         yield Track(key, ratios, estimates)
 
 
-def _lines(readings: dict[int, Reading], exact: bool, of_ratio: bool) -> list[Line]:
-    lines: dict[str, Line] = {}
-    stretches: list[tuple[Line, list[int]]] = []
+def breaks_of(tracks: Sequence[Track]) -> list[tuple[int, Difference, list[str]]]:
+    """Each change once, with the targets whose curves it breaks. The newest first."""
+    targets: dict[tuple[int, Difference], set[str]] = defaultdict(set)
+    for track in tracks:
+        for curve in track.curves:
+            for at, differences in curve.breaks.items():
+                for difference in differences:
+                    targets[at, difference].add(track.key[1])
+    return [(*one, sorted(targets[one])) for one in sorted(targets, reverse=True)]
+
+
+def _curves(readings: dict[int, Reading], exact: bool, of_ratio: bool) -> list[Curve]:
+    curves: dict[str, Curve] = {}
+    stretches: list[tuple[Curve, list[int]]] = []
     last = None
     for at, reading in readings.items():
         if (figure := reading.ratio if of_ratio else reading.estimate) is None:
             continue
         unit = reading.conditions.unit
         axis = f"ratio of {unit} to {reading.baseline}" if of_ratio else unit
-        line = lines.get(axis) or lines.setdefault(axis, Line(axis))
-        line.figures[at] = figure
+        curve = curves.get(axis) or curves.setdefault(axis, Curve(axis))
+        curve.figures[at] = figure
         if last and (differences := _differences(last, reading, of_ratio)):
-            line.breaks[at] = differences
-        if last is None or at in line.breaks:
-            stretches.append((line, []))
+            curve.breaks[at] = differences
+        if last is None or at in curve.breaks:
+            stretches.append((curve, []))
         stretches[-1][1].append(at)
         last = reading
-    for line, places in stretches:
-        figures = [line.figures[at] for at in places]
+    for curve, places in stretches:
+        figures = [curve.figures[at] for at in places]
         if exact:
-            figures = [Figure(one.value, one.value, one.value) for one in figures]
-        counted = exact or readings[places[0]].conditions.unit.startswith("emulated instructions")
+            figures = [HistoryPoint(one.value, one.value, one.value) for one in figures]
+        counted = exact or readings[places[0]].counts_instructions
         for index, change in find_steps(figures, counted=counted).items():
             since, at = places[index - 1], places[index]
             if counted or not _same_binaries(readings[since], readings[at], of_ratio):
-                line.steps[at] = Step(since, change)
-    return list(lines.values())
+                curve.steps[at] = Step(since, change)
+    return list(curves.values())
 
 
 def _differences(old: Reading, new: Reading, of_ratio: bool) -> tuple[Difference, ...]:

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from math import inf
 
 from kembench.analysis.exhibits import Exhibit
+from kembench.analysis.notes import CPU_NOTE, UNIT_NOTE
 from kembench.analysis.numbers import Number
-from kembench.analysis.selector import PREPARED, SAMPLED, Subject
-from kembench.analysis.source import CPU_NOTE, UNIT_NOTE, Point
+from kembench.analysis.point import Point
+from kembench.analysis.quantity import Quantity
 from kembench.analysis.views import FigureView
-from kembench.stats.summary import csv_text
+
+NO_CHANGE = {"ratio": 1.0, "change": 0.0}
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Panel:
 
     run: str
     heading: str
-    axis_label: str
+    unit: str
     marks: tuple[Mark, ...]
 
 
@@ -39,6 +40,8 @@ class Chart:
 
     name: str
     title: str
+    target: str
+    """Empty if it shows all targets."""
     view: FigureView
     panels: tuple[Panel, ...]
     neutral: float | None
@@ -54,7 +57,7 @@ def exhibit_chart(exhibit: Exhibit[FigureView]) -> Chart | None:
     marks = [
         mark
         for mark in _with_methods_named(list(_marks(exhibit)))
-        if view.sweep is None or view.sweep in dict(mark.point.subject.parameters)
+        if view.sweep is None or view.sweep in dict(mark.point.quantity.parameters)
     ]
     if view.sweep:
         marks = _best_sampled(marks)
@@ -64,9 +67,11 @@ def exhibit_chart(exhibit: Exhibit[FigureView]) -> Chart | None:
         return None
     groups: dict[tuple[str, str, str], list[Mark]] = {}
     for mark in marks:
-        subject = mark.point.subject
-        heading = subject.operation + f" on {mark.point.target}" * (not exhibit.target)
-        groups.setdefault((mark.point.run, heading, subject.metric), []).append(mark)
+        quantity = mark.point.quantity
+        heading = quantity.operation
+        if not exhibit.target:
+            heading += f" on {mark.point.target}"
+        groups.setdefault((mark.point.run, heading, quantity.metric), []).append(mark)
     panels = []
     for (run, operation, metric), group in groups.items():
         ambiguous = sum(key[:2] == (run, operation) for key in groups) > 1
@@ -74,77 +79,59 @@ def exhibit_chart(exhibit: Exhibit[FigureView]) -> Chart | None:
         units = list(dict.fromkeys(mark.point.unit for mark in group if mark.point.unit))
         for unit in units or [""]:
             shown = tuple(mark for mark in group if mark.point.unit in (unit, None))
-            panels.append(Panel(run, heading, _axis_label(view, unit), shown))
-    neutral = None if view.show == "value" else float(view.compare == "ratio")
-    mixed = exhibit.mixes_units and (view.cost_model or any(mark.published for mark in marks))
-    warnings = (UNIT_NOTE,) * mixed + (CPU_NOTE,) * any(mark.point.cpu for mark in marks)
-    return Chart(exhibit.name, exhibit.title, view, tuple(panels), neutral, tuple(marks), warnings)
-
-
-def chart_csv(chart: Chart) -> str:
-    """The plotted numbers, not rounded to their intervals."""
-    header = "variant target operation parameters run security baseline unit value low high paper"
-    return csv_text(
-        [
-            *header.split(),
-            "caveat",
-            "metric",
-            *[f"{chart.view.across}_bytes"] * bool(chart.view.across),
-        ],
-        (_csv_line(chart, panel, mark) for panel in chart.panels for mark in panel.marks),
+            panels.append(Panel(run, heading, unit, shown))
+    return Chart(
+        name=exhibit.name,
+        title=exhibit.title,
+        target=exhibit.target,
+        view=view,
+        panels=tuple(panels),
+        neutral=None if view.show == "value" else NO_CHANGE[view.compare],
+        marks=tuple(marks),
+        warnings=_warnings(exhibit, marks),
     )
 
 
-def _csv_line(chart: Chart, panel: Panel, mark: Mark) -> list[object]:
-    point, number = mark.point, mark.number
-    return [
-        point.subject.variant,
-        point.target,
-        point.subject.operation,
-        point.subject.setting,
-        point.run,
-        point.security,
-        point.baseline.variant if point.baseline and chart.neutral is not None else None,
-        panel.axis_label,
-        *((number.value, number.low, number.high) if number else (None, None, None)),
-        mark.published.value if mark.published else None,
-        point.caveat_text,
-        point.subject.metric,
-        *[mark.across] * bool(chart.view.across),
-    ]
+def _warnings(exhibit: Exhibit[FigureView], marks: Sequence[Mark]) -> tuple[str, ...]:
+    warnings = []
+    if exhibit.mixes_units and (exhibit.models or any(mark.published for mark in marks)):
+        warnings.append(UNIT_NOTE)
+    if any(mark.point.cpu for mark in marks):
+        warnings.append(CPU_NOTE)
+    return tuple(warnings)
 
 
 def _with_methods_named(marks: list[Mark]) -> list[Mark]:
-    """Beside prepared keys, the plain method needs a label too."""
-    if not any(PREPARED in dict(mark.point.subject.parameters) for mark in marks):
+    """Beside a group's other method, the published one needs a label too."""
+    if not any(mark.point.quantity.uses_method for mark in marks):
         return marks
     return [
-        replace(one, point=replace(one.point, subject=one.point.subject.with_method))
+        replace(one, point=replace(one.point, quantity=one.point.quantity.with_method))
         for one in marks
     ]
 
 
 def _best_sampled(marks: Sequence[Mark]) -> list[Mark]:
     """A line has one point for each group: the one for which the most parties were timed."""
-    rivals: dict[tuple[str, str, Subject], list[Mark]] = {}
+    rivals: dict[tuple[str, str, Quantity], list[Mark]] = {}
     for mark in marks:
         rivals.setdefault(
-            (mark.point.run, mark.point.target, mark.point.subject.unsampled), []
+            (mark.point.run, mark.point.target, mark.point.quantity.unsampled), []
         ).append(mark)
 
-    def merit(mark: Mark) -> tuple[bool, float]:
-        return mark.number is not None, dict(mark.point.subject.parameters).get(SAMPLED, inf)
+    def merit(mark: Mark) -> tuple[bool, int]:
+        return mark.number is not None, mark.point.quantity.timed_parties
 
     return [max(group, key=merit) for group in rivals.values()]
 
 
 def _one_per_variant(marks: Sequence[Mark], size: str) -> list[Mark]:
     """Points have no label for their parameters, so each variant takes its lowest."""
-    kept: dict[tuple[str, str, Subject], Mark] = {}
-    for mark in sorted(marks, key=lambda one: one.point.subject.parameters):
+    kept: dict[tuple[str, str, Quantity], Mark] = {}
+    for mark in sorted(marks, key=lambda one: one.point.quantity.parameters):
         point = mark.point
         if mark.number and (across := dict(point.sizes).get(size)):
-            key = (point.run, point.target, replace(point.subject, parameters=()))
+            key = (point.run, point.target, replace(point.quantity, parameters=()))
             kept.setdefault(key, replace(mark, across=across))
     return list(kept.values())
 
@@ -156,9 +143,3 @@ def _marks(exhibit: Exhibit[FigureView]) -> Iterator[Mark]:
             yield Mark(point, point.value, None)
         elif point.baseline:
             yield Mark(point, exhibit.comparison(point), exhibit.published_comparison(point))
-
-
-def _axis_label(view: FigureView, unit: str) -> str:
-    if view.show == "value" or not unit:
-        return unit
-    return f"change in {unit} (%)" if view.compare == "change" else f"ratio of {unit}"

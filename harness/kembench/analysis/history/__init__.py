@@ -1,0 +1,1 @@
+"""Follows each measurement through many runs, and finds where it changed."""

@@ -1,0 +1,295 @@
+"""One target of one run: the widest scope in which figures are compared."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from kembench.analysis.labelled_runs import LabelledRun
+from kembench.analysis.numbers import Number
+from kembench.analysis.point import Point
+from kembench.analysis.quantity import Quantity
+from kembench.analysis.selector import Selector
+from kembench.base.metrics import BYTES, COST, COST_PER_CHECK, COST_PER_PARTY, SIZE
+from kembench.base.names import VariantName
+from kembench.base.patterns import Pattern
+from kembench.runs.model import Fact, Measurement
+from kembench.runs.scaling import Scaling
+from kembench.stats.caveats import Caveat, caveats_of
+from kembench.stats.estimators import Estimate
+from kembench.stats.origins import unit_label
+
+
+class TargetResults:
+    """Answers selectors from the costs, facts, findings and sizes of one target."""
+
+    def __init__(self, run: LabelledRun, target: str) -> None:
+        self.run = run.label
+        self.target = target
+        self.record = record = run.results.run
+        self._results = run.results
+        environment = record.environment(target)
+        self.emulated = environment is not None and environment.emulated
+        self._failures = {one.variant: one for one in record.failures if one.target == target}
+        self._timed = {
+            self._quantity_of(one, COST.name): one
+            for one in record.plan.measurements
+            if one.target == target and not one.twin
+        }
+        self._counted = {
+            self._quantity_of(one, one.metric): one
+            for one in (*record.facts, *record.findings)
+            if one.target == target
+        }
+        self.variants = list(dict.fromkeys(one.variant for one in (*self._timed, *self._counted)))
+        self._counted |= {self._quantity_of(one, one.metric): one for one in self._sizes()}
+        self.quantities = [*self._timed, *self._shares_of_groups(), *self._counted]
+        self._by_variant: dict[str, list[Quantity]] = defaultdict(list)
+        for quantity in self.quantities:
+            self._by_variant[quantity.variant].append(quantity)
+        self._matching: dict[Pattern, list[str]] = {}
+
+    def select(self, selector: Selector) -> list[Point]:
+        """In the order of operation, parameters, primitive, pattern and plan."""
+        variants = dict.fromkeys(
+            variant
+            for text in selector.variants
+            for variant in self._variants_matching(Pattern.parse(text))
+        )
+        points: list[Point] = []
+        for operation in selector.operations:
+            chosen = dict.fromkeys(
+                replace(quantity, operation=operation)
+                for variant in variants
+                for quantity in self._having(variant, operation, selector.metric)
+                if selector.admits(quantity)
+            )
+            points += [
+                self.point(quantity, self._baseline(quantity, selector))
+                for quantity in sorted(chosen, key=_reading_order)
+            ]
+        return points
+
+    def point(self, quantity: Quantity, baseline: Quantity | None = None) -> Point:
+        """The figure, and its ratio to that of `baseline`."""
+        value, unit = self.value(quantity)
+        ratio = self._ratio(quantity, baseline) if baseline else None
+        gap = None
+        if value is None:
+            gap = self._why_absent(quantity)
+        elif baseline and ratio is None:
+            gap = self._why_no_ratio(quantity, baseline)
+        record = self.record.variants.get(quantity.variant)
+        point = Point(
+            run=self.run,
+            target=self.target,
+            quantity=quantity,
+            security=record.security if record else None,
+            unit=unit,
+            value=value,
+            baseline=baseline,
+            ratio=ratio,
+            gap=gap,
+            sizes=tuple(record.sizes.items()) if record else (),
+        )
+        if value is None or not quantity.is_timed:
+            return point
+        summed = self._measurements(quantity)
+        tallies = [self._results.pool.tallies[one.id] for one in summed]
+        return replace(
+            point,
+            mean=Number(sum(tally.mean for tally in tallies) / quantity.divisor),
+            samples=min(tally.samples for tally in tallies),
+            caveats=self._caveats(*summed, *(self._measurements(baseline) if baseline else ())),
+            cpu=None if self.emulated else self._results.other_machine(summed[0]),
+            emulated=self.emulated,
+        )
+
+    def as_planned(self, quantity: Quantity) -> Point:
+        """The figure with the baseline that the run itself gave it, as in summary.csv."""
+        point = self.point(quantity)
+        timed = self._measurements(quantity)
+        if (below := self._planned_baseline(quantity)) is None:
+            return point
+        return replace(
+            point,
+            baseline=self._quantity_of(below, COST.name),
+            ratio=_number(self._results.ratio(timed, [below])),
+            caveats=self._caveats(*timed, below) if point.value else (),
+        )
+
+    def planned_costs(self) -> list[Point]:
+        return [self.as_planned(quantity) for quantity in self._timed]
+
+    def value(self, quantity: Quantity) -> tuple[Number | None, str | None]:
+        """The figure and its unit, or None twice."""
+        if quantity.variant in self._failures:
+            return None, None
+        if quantity.is_timed:
+            summed = self._measurements(quantity)
+            if not summed or (cost := self._results.cost(summed)) is None:
+                return None, None
+            counted = self._results.pool.tallies[summed[0].id].unit
+            unit = unit_label(quantity.metric, counted, emulated=self.emulated)
+            return _number(cost, quantity.divisor), unit
+        terms = quantity.terms
+        facts = [self._counted[term] for term in terms if term in self._counted]
+        if len(facts) < len(terms) or len({fact.unit for fact in facts}) > 1:
+            return None, None
+        if all(fact.low is None and fact.high is None for fact in facts):
+            return Number(sum(fact.value for fact in facts), exact=True), facts[0].unit
+        if len(facts) > 1:  # Intervals do not add up to the interval of a sum.
+            return None, None
+        return Number(facts[0].value, facts[0].low, facts[0].high), facts[0].unit
+
+    def paired(self, above: Sequence[Quantity], below: Sequence[Quantity] = ()) -> Number | None:
+        """A sum of costs, or the ratio of two. None unless every term was measured."""
+        if not {*above, *below} <= self._timed.keys():
+            return None
+        top, bottom = ([self._timed[one] for one in side] for side in (above, below))
+        return _number(self._results.ratio(top, bottom))
+
+    def _ratio(self, quantity: Quantity, baseline: Quantity) -> Number | None:
+        if quantity.is_timed:
+            above, below = self._measurements(quantity), self._measurements(baseline)
+            ratio = self._results.ratio(above, below) if above and below else None
+            return _number(ratio, quantity.divisor / baseline.divisor)
+        (top, top_unit), (bottom, bottom_unit) = self.value(quantity), self.value(baseline)
+        if top is None or bottom is None or not bottom.value or top_unit != bottom_unit:
+            return None
+        return Number(top.value / bottom.value, exact=True) if top.exact and bottom.exact else None
+
+    def _measurements(self, quantity: Quantity) -> Sequence[Measurement]:
+        """Empty unless every term of a sum was planned."""
+        terms = replace(quantity, metric=COST.name).terms if quantity.is_timed else []
+        return [self._timed[term] for term in terms] if set(terms) <= self._timed.keys() else []
+
+    def _caveats(self, *measurements: Measurement) -> tuple[Caveat, ...]:
+        caveats = (caveat for one in measurements for caveat in caveats_of(self.record, one))
+        return tuple(dict.fromkeys(caveats))
+
+    def _variants_matching(self, pattern: Pattern) -> list[str]:
+        if pattern not in self._matching:
+            self._matching[pattern] = list(filter(pattern.matches, self.variants))
+        return self._matching[pattern]
+
+    def _having(self, variant: str, operation: str, metric: str) -> list[Quantity]:
+        """The variant's quantities of that operation, or of the first term of a sum."""
+        first = Quantity(variant, operation, (), metric).terms[0].operation
+        own = self._by_variant.get(variant, ())
+        return [one for one in own if (one.operation, one.metric) == (first, metric)]
+
+    def _baseline(self, quantity: Quantity, selector: Selector) -> Quantity | None:
+        """None if nothing is compared, or if the quantity is itself the baseline."""
+        variant = quantity.variant
+        if selector.against is not None:
+            pattern = Pattern.parse(selector.against).completed_from(variant)
+            found = self._variants_matching(pattern)
+            variant = found[0] if len(found) == 1 else str(pattern)
+        own = replace(quantity, operation=selector.share_of or quantity.operation)
+        if variant == quantity.variant:
+            return own if selector.share_of else None
+        if variant not in self._by_variant:
+            return replace(own, variant=variant)
+        names = self._parameter_names(variant)
+        shared = {name: value for name, value in quantity.parameters if name in names}
+        alike = Quantity.of(variant, own.operation, shared, own.metric, self._scaling(variant))
+        return self._with_own_parameters(alike, quantity, selector)
+
+    def _with_own_parameters(
+        self, baseline: Quantity, quantity: Quantity, selector: Selector
+    ) -> Quantity:
+        """Adds the parameters that only the baseline's variant has.
+
+        Of the values that the selector admits, they take those with which the run paired the two
+        variants, or else the only ones that it measured.
+        """
+        fixed = self._parameter_names(quantity.variant)
+        if baseline.scaling:
+            fixed |= {baseline.scaling.sample, baseline.scaling.method}
+        fitting = [
+            one.parameters
+            for one in self._having(baseline.variant, baseline.operation, baseline.metric)
+            if tuple(pair for pair in one.parameters if pair[0] in fixed) == baseline.parameters
+            and selector.admits(one)
+        ]
+        planned = self._planned_baseline(quantity.terms[0])
+        if planned and planned.variant == baseline.variant:
+            paired = self._quantity_of(planned, COST.name).parameters
+            if paired in fitting:
+                return replace(baseline, parameters=paired)
+        return replace(baseline, parameters=fitting[0]) if len(fitting) == 1 else baseline
+
+    def _planned_baseline(self, quantity: Quantity) -> Measurement | None:
+        timed = self._timed.get(replace(quantity, metric=COST.name)) if quantity.is_timed else None
+        return self._results.measurements[timed.baseline] if timed and timed.baseline else None
+
+    def _parameter_names(self, variant: str) -> set[str]:
+        return {name for one in self._by_variant[variant] for name, _ in one.parameters}
+
+    def _why_no_ratio(self, quantity: Quantity, baseline: Quantity) -> str:
+        if self.value(baseline)[0] is not None:
+            same_variant = baseline.variant == quantity.variant
+            return (
+                f"cannot be paired with {baseline.operation if same_variant else baseline.variant}"
+            )
+        if baseline.variant not in self._by_variant:
+            found = self._variants_matching(Pattern.parse(baseline.variant))
+            if len(found) > 1:
+                return f"{baseline.variant} matches {len(found)} variants; name one"
+        return self._why_absent(baseline)
+
+    def _why_absent(self, quantity: Quantity) -> str:
+        if failure := self._failures.get(quantity.variant):
+            return f"{quantity.variant} failed at the {failure.stage} stage"
+        if self._measurements(quantity):
+            return f"{quantity} has no samples"
+        return f"{quantity} is not in this run"
+
+    def _scaling(self, variant: str) -> Scaling | None:
+        record = self.record.variants.get(variant)
+        return record.scaling if record else None
+
+    def _quantity_of(self, one: Measurement | Fact, metric: str) -> Quantity:
+        scaling = self._scaling(one.variant)
+        return Quantity.of(one.variant, one.operation, one.parameters, metric, scaling)
+
+    def _sizes(self) -> Iterator[Fact]:
+        for variant in self.variants:
+            record = self.record.variants.get(variant)
+            for name, size in record.sizes.items() if record else ():
+                yield Fact(
+                    variant=variant,
+                    target=self.target,
+                    operation=name,
+                    metric=SIZE.name,
+                    unit=BYTES,
+                    value=size,
+                )
+
+    def _shares_of_groups(self) -> Iterator[Quantity]:
+        for one in self._timed:
+            if one.scaling:
+                yield replace(one, metric=COST_PER_PARTY.name)
+                if one.operation in one.scaling.pairwise:
+                    yield replace(one, metric=COST_PER_CHECK.name)
+
+
+def by_target(targets: Sequence[TargetResults]) -> dict[str, list[TargetResults]]:
+    groups = defaultdict(list)
+    for results in targets:
+        groups[results.target].append(results)
+    return groups
+
+
+def _number(estimate: Estimate | None, divisor: float = 1) -> Number | None:
+    if estimate is None:
+        return None
+    low, high = (None if end is None else end / divisor for end in (estimate.low, estimate.high))
+    return Number(estimate.value / divisor, low, high)
+
+
+def _reading_order(quantity: Quantity) -> tuple[tuple[tuple[str, int], ...], str]:
+    primitive = VariantName.parse(quantity.variant).primitive
+    padded = re.sub(r"\d+", lambda digits: digits[0].zfill(12), primitive)
+    return quantity.unsampled.parameters, padded
