@@ -51,18 +51,14 @@ class TargetResults:
 
     def select(self, selector: Selector) -> list[Point]:
         """In the order of operation, parameters, primitive, pattern and plan."""
-        variants = dict.fromkeys(
-            variant
-            for text in selector.variants
-            for variant in self._variants_matching(Pattern.parse(text))
-        )
+        named = [set(self._variants_matching(Pattern.parse(text))) for text in selector.variants]
         points: list[Point] = []
         for operation in selector.operations:
             chosen = dict.fromkeys(
                 replace(quantity, operation=operation)
-                for variant in variants
-                for quantity in self._having(variant, operation, selector.metric)
-                if selector.admits(quantity)
+                for variants in named
+                for quantity in _of_operation(self.quantities, operation, selector.metric)
+                if quantity.variant in variants and selector.admits(quantity)
             )
             points += [
                 self.point(quantity, self._baseline(quantity, selector))
@@ -173,12 +169,6 @@ class TargetResults:
             self._matching[pattern] = list(filter(pattern.matches, self.variants))
         return self._matching[pattern]
 
-    def _having(self, variant: str, operation: str, metric: str) -> list[Quantity]:
-        """The variant's quantities of that operation, or of the first term of a sum."""
-        first = Quantity(variant, operation, (), metric).terms[0].operation
-        own = self._by_variant.get(variant, ())
-        return [one for one in own if (one.operation, one.metric) == (first, metric)]
-
     def _baseline(self, quantity: Quantity, selector: Selector) -> Quantity | None:
         """None if nothing is compared, or if the quantity is itself the baseline."""
         variant = quantity.variant
@@ -207,9 +197,10 @@ class TargetResults:
         fixed = self._parameter_names(quantity.variant)
         if baseline.scaling:
             fixed |= {baseline.scaling.sample, baseline.scaling.method}
+        measured = self._by_variant[baseline.variant]
         fitting = [
             one.parameters
-            for one in self._having(baseline.variant, baseline.operation, baseline.metric)
+            for one in _of_operation(measured, baseline.operation, baseline.metric)
             if tuple(pair for pair in one.parameters if pair[0] in fixed) == baseline.parameters
             and selector.admits(one)
         ]
@@ -280,6 +271,12 @@ def by_target(targets: Sequence[TargetResults]) -> dict[str, list[TargetResults]
     for results in targets:
         groups[results.target].append(results)
     return groups
+
+
+def _of_operation(quantities: Sequence[Quantity], operation: str, metric: str) -> list[Quantity]:
+    """For a sum, those of its first term."""
+    first = operation.split("+")[0]
+    return [one for one in quantities if one.operation == first and one.metric == metric]
 
 
 def _number(estimate: Estimate | None, divisor: float = 1) -> Number | None:
