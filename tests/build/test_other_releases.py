@@ -184,8 +184,9 @@ def test_another_scheme_under_a_known_name_gets_neither_label_nor_model(headers)
     answers["ML-KEM-512"]["single"] = "0" * 64
     (headers / KNOWN_ANSWERS).write_text(json.dumps(answers))
     draft, same = select(catalog_of(headers), ["liboqs/ml-kem-512", "liboqs/ml-kem-768"])
-    assert (draft.security, set(draft.answers)) == ("unassessed", {"release"})
-    assert (same.security, set(same.answers)) == ("ind-cca", {"release", "model"})
+    assert (draft.security, draft.answers.model) == ("unassessed", "")
+    assert (same.security, same.answers.model) == ("ind-cca", "ml-kem:ml-kem-768/fo")
+    assert (draft.answers.release, same.answers.release) == ("ML-KEM-512", "ML-KEM-768")
 
 
 @pytest.mark.parametrize("text", ["", "[1]", '{"Kyber512": 5}', '{"Kyber512": {"single": 5}}'])

@@ -28,3 +28,9 @@ def test_doctor_says_how_to_mend_a_missing_compiler(kembench):
     result = kembench.using(CC="no-such-cc")("doctor", exits=3)
     assert re.search(r"^compiler +missing .*no-such-cc", result.stdout, re.MULTILINE)
     assert "fix: install gcc" in result.stdout
+
+
+def test_help_imports_nothing_slow(kembench):
+    imports = kembench.using(PYTHONPROFILEIMPORTTIME=1)("--help").stderr
+    assert "kembench.cli.options" in imports
+    assert not re.findall(r"\| +(numpy|pydantic|matplotlib|pandas)$", imports, re.MULTILINE)
