@@ -1,7 +1,7 @@
 /* Setting: inputs = how many ciphertexts timed operations take turns on. */
 #include "kem.h"
-#include "guarded.h"
 #include "keys.h"
+#include "placement.h"
 
 #include <stdlib.h>
 
@@ -53,16 +53,36 @@ static kb_error encaps(const kb_kem_driver *self, const kb_kem_buffers *io,
     return NULL;
 }
 
+static bool read_decaps_inputs(const kb_kem_driver *self, const kb_kem_buffers *io,
+                               const kb_fields *request) {
+    return read_key(io->sk, secret_form(self), request) &&
+           kb_field_bytes(io->ct, self->kem->ct_bytes, request, "ct");
+}
+
 static kb_error decaps(const kb_kem_driver *self, const kb_kem_buffers *io,
                        const kb_fields *request) {
     const kb_kem *kem = self->kem;
-    if (!read_key(io->sk, secret_form(self), request) ||
-        !kb_field_bytes(io->ct, kem->ct_bytes, request, "ct"))
+    if (!read_decaps_inputs(self, io, request))
         return "decaps needs an sk and a ct of the right length";
     if (kem->decaps(kem, io->ss, io->ct, io->sk) != 0)
         return "decapsulation refused the secret key or the ciphertext as malformed";
     self->host->send_bytes("ss", io->ss, kem->ss_bytes);
     return NULL;
+}
+
+static kb_error decaps_changed(const kb_kem_driver *self, const kb_kem_buffers *io,
+                               const kb_fields *request) {
+    if (!read_decaps_inputs(self, io, request))
+        return "decaps-changed needs an sk and a ct of the right length";
+    return kb_decaps_changed(self, io, request);
+}
+
+static kb_error round_trips(const kb_kem_driver *self, const kb_kem_buffers *io,
+                            const kb_fields *request) {
+    if (kb_field(request, "sk") && !(read_key(io->pk, public_form(self), request) &&
+                                     read_key(io->sk, secret_form(self), request)))
+        return "round-trips needs no keys, or both with the right lengths";
+    return kb_run_round_trips(self, io, request);
 }
 
 /* For the checks that forge ciphertexts: what the decoder makes of a body, and the key's z. */
@@ -105,8 +125,11 @@ static kb_error call(kb_driver *driver, const char *operation, const kb_fields *
     const kb_kem *kem = self->kem;
     static uint8_t fill = 0xa5;
     fill += 0x35;
-    kb_kem_buffers io = {kb_guarded(kem->pk_bytes, fill), kb_guarded(kem->sk_bytes, fill),
-                         kb_guarded(kem->ct_bytes, fill), kb_guarded(kem->ss_bytes, fill), NULL};
+    kb_placement placement = kb_placement_of(request);
+    kb_kem_buffers io = {
+        kb_place(placement, kem->pk_bytes, fill), kb_place(placement, kem->sk_bytes, fill),
+        kb_place(placement, kem->ct_bytes, fill), kb_place(placement, kem->ss_bytes, fill), NULL};
+    kb_fill_stack(fill);
     kb_error error = "no such operation";
     if (strcmp(operation, "keygen") == 0)
         error = keygen(self, &io);
@@ -114,6 +137,10 @@ static kb_error call(kb_driver *driver, const char *operation, const kb_fields *
         error = encaps(self, &io, request);
     else if (strcmp(operation, "decaps") == 0)
         error = decaps(self, &io, request);
+    else if (strcmp(operation, "decaps-changed") == 0)
+        error = decaps_changed(self, &io, request);
+    else if (strcmp(operation, "round-trips") == 0)
+        error = round_trips(self, &io, request);
     else if (self->mac && strcmp(operation, "decode") == 0)
         error = decode(self, &io, request);
     else if (self->mac && strcmp(operation, "tag") == 0)
@@ -121,13 +148,13 @@ static kb_error call(kb_driver *driver, const char *operation, const kb_fields *
     if (!is_unchanged(io.pk, request, "pk") || !is_unchanged(io.sk, request, "sk") ||
         !is_unchanged(io.ct, request, "ct"))
         error = "it changed one of its inputs";
-    if (!kb_release_guarded(io.pk, kem->pk_bytes, fill))
+    if (!kb_release(placement, io.pk, kem->pk_bytes, fill))
         error = "it overran a buffer: it wrote outside pk";
-    if (!kb_release_guarded(io.sk, kem->sk_bytes, fill))
+    if (!kb_release(placement, io.sk, kem->sk_bytes, fill))
         error = "it overran a buffer: it wrote outside sk";
-    if (!kb_release_guarded(io.ct, kem->ct_bytes, fill))
+    if (!kb_release(placement, io.ct, kem->ct_bytes, fill))
         error = "it overran a buffer: it wrote outside ct";
-    if (!kb_release_guarded(io.ss, kem->ss_bytes, fill))
+    if (!kb_release(placement, io.ss, kem->ss_bytes, fill))
         error = "it overran a buffer: it wrote outside ss";
     return error;
 }

@@ -1,4 +1,5 @@
-/* The driver of a KEM: kem.c calls it and kem_cases.c times it. */
+/* The driver of a KEM: kem.c calls it, kem_series.c does so many times, and kem_cases.c times it.
+ */
 #ifndef KEMBENCH_DRIVERS_KEM_H
 #define KEMBENCH_DRIVERS_KEM_H
 
@@ -31,5 +32,16 @@ typedef struct {
 } kb_kem_driver;
 
 kb_error kb_open_kem_case(kb_driver *driver, kb_case **opened, const char *operation);
+
+/* bits=POSITIONS, each of 4 bytes, big-endian. Decapsulates with each of those bits changed in
+ * turn, and answers `secrets` and, with a byte for each, `refused`. */
+kb_error kb_decaps_changed(const kb_kem_driver *self, const kb_kem_buffers *io,
+                           const kb_fields *request);
+
+/* seed=HEX count=N, each with a new key unless the request has one; with `rejections`, each also
+ * decapsulates a changed ciphertext. Answers how many `agreed` before the first that did not, and
+ * the `heap_growth` if it can be seen. */
+kb_error kb_run_round_trips(const kb_kem_driver *self, const kb_kem_buffers *io,
+                            const kb_fields *request);
 
 #endif

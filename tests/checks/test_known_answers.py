@@ -27,7 +27,9 @@ def test_ml_kem(kembench, target):
 def test_kyber(kembench, target):
     found = passed(kembench("kat", "kyber*/fo", "--target", target))
     assert list(found) == [f"kyber{size}/fo {target}" for size in SIZES]
-    assert all(line.endswith("upstream (first vector)") for line in found.values())
+    assert all(
+        "upstream (first vector); every byte of ct changed" in line for line in found.values()
+    )
 
 
 def test_macs(kembench, target):
@@ -38,7 +40,9 @@ def test_macs(kembench, target):
 
 
 def test_full_checks_a_hundred_vectors(kembench):
-    assert "upstream (100 vectors)" in kembench("kat", "kyber512/fo", "--full").stdout
+    output = kembench("kat", "kyber512/fo", "--full").stdout
+    assert "upstream (100 vectors); every bit of ct changed" in output
+    assert output.endswith("heap freed; 10,000 further round trips\n")
 
 
 MISTAKES = {
@@ -65,6 +69,14 @@ MISTAKES = {
             "(expected, tag, tag_bytes - 1)",
         ),
         "vector 0: reject_tag differs from the known answer",
+    ),
+    "one byte in the middle of the tag unchecked": (
+        (
+            "impls/constructions/etm/etm.c",
+            "(expected, tag, tag_bytes)",
+            "(expected, tag, 5) & kb_equal(expected + 6, tag + 6, tag_bytes - 6)",
+        ),
+        "byte 773 of ct, with bit 1 changed: it is accepted, with the same ss",
     ),
     "declared size": (
         ("catalog/ml-kem.toml", '"{ct}+{tag}"', '"{ct}+{tag}+1"'),

@@ -64,10 +64,8 @@ class Expander:
             baseline=None if baseline in ("", name) else baseline,
             answers=_answers(rule.answers, row),
             slow_keygen=row.get("slow_keygen", rule.slow_keygen),
-            public=tuple(
-                (added_up("public", start, row), added_up("public", end, row))
-                for start, end in rule.public
-            ),
+            public=tuple(_byte_range("public", one, row) for one in rule.public),
+            rejection_ignores=_byte_range("rejection_ignores", rule.rejection_ignores, row),
             components=tuple(rule.components),
             steps=self._steps(rule),
             on_request=rule.on_request,
@@ -84,6 +82,10 @@ class Expander:
         known = self.entries.components
         steps = {name: look_up("components", name, known).step for name in rule.components}
         return {name: step for name, step in steps.items() if step and rule.whole_of_components}
+
+
+def _byte_range(key: str, ends: list[str], row: Row) -> tuple[int, int]:
+    return added_up(key, ends[0], row), added_up(key, ends[1], row)
 
 
 def _security(rule: Rule, kind: Kind, row: Row) -> str | None:

@@ -12,6 +12,8 @@ from kembench.runs.scaling import Scaling
 
 Row = dict[str, Any]
 """Its values are text, whole numbers, or true or false."""
+ByteRange = Annotated[list[str], Field(min_length=2, max_length=2)]
+"""Two sums: its start, and the first byte after it."""
 
 
 class Security(StrEnum):
@@ -210,7 +212,8 @@ class Rule(Entry):
     """Decapsulation is the sum of its components, so the report breaks it down."""
     sizes: dict[str, str] = {}
     """Each is a sum such as `{ct}+{tag}`."""
-    public: list[Annotated[list[str], Field(min_length=2, max_length=2)]] = []
+    public: list[ByteRange] = []
+    rejection_ignores: ByteRange = ["0", "0"]
     answers: Answers = Answers()
     slow_keygen: bool = False
     """A row of a table may say so too."""

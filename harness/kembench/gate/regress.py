@@ -8,6 +8,7 @@ from itertools import product
 from kembench.base.progress import notice, notice_skips
 from kembench.catalog.load import Catalog
 from kembench.catalog.selection import own_variants, select
+from kembench.checks.answers.under_test import Depth
 from kembench.errors import InputError
 from kembench.gate.sampling import GateSettings, PairedSampling
 from kembench.gate.sides import Side
@@ -56,7 +57,9 @@ class Gate:
         for target in targets:
             earlier = [pairing.head for pairing in self.pairings]
             in_head = make_ready(head.catalog, self._plans[1], target, earlier)
-            in_base = make_ready(base.catalog, self._plans[0], target, [in_head])
+            in_base = make_ready(
+                base.catalog, self._plans[0], target, [in_head], Depth.ANSWERS_ONLY
+            )
             self.pairings.append(Pairing(in_base, in_head))
 
     def run(self, settings: GateSettings) -> Comparison:

@@ -25,7 +25,11 @@ class ReadyTarget:
 
 
 def make_ready(
-    catalog: Catalog, plan: Plan, target: str, earlier: Sequence[ReadyTarget] = ()
+    catalog: Catalog,
+    plan: Plan,
+    target: str,
+    earlier: Sequence[ReadyTarget] = (),
+    depth: Depth = Depth.BEFORE_TIMING,
 ) -> ReadyTarget:
     """`earlier` holds the targets of the same run that are ready already."""
     measurements = [one for one in plan.measurements if one.target == target]
@@ -39,7 +43,7 @@ def make_ready(
         catalog, require_target(catalog.target(target)), variants, plan.sampling.counter
     )
     counter = choose_counter(build, plan.sampling.counter, (one.counter for one in earlier))
-    verification = verify(build, wanted, Depth.BEFORE_TIMING)
+    verification = verify(build, wanted, depth)
     environment = describe_environment(build, counter, verification.libraries)
     failed = {failure.variant for failure in verification.failures}
     passed = [one for one in measurements if one.variant not in failed]

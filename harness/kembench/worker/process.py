@@ -1,5 +1,6 @@
 """One worker process, and the lines that pass to and from it."""
 
+import ctypes
 import os
 import select
 import signal
@@ -55,6 +56,12 @@ class WorkerProcess:
         self._lines: deque[bytearray] = deque()
         self._stderr = b""
         self._hung_after: float | None = None
+
+    def cpu_seconds(self) -> float:
+        """What it has used so far. Unlike the time of day, that does not grow with the load."""
+        clock = ctypes.c_int()
+        ctypes.CDLL(None).clock_getcpuclockid(self._process.pid, ctypes.byref(clock))
+        return time.clock_gettime(clock.value)
 
     def kill(self) -> None:
         """May be called from another thread."""

@@ -113,6 +113,9 @@ class Worker:
     def close(self) -> None:
         self._process.close()
 
+    def cpu_seconds(self) -> float:
+        return self._process.cpu_seconds()
+
     def kill(self) -> None:
         self._process.kill()
 
@@ -192,7 +195,9 @@ class Opened:
     facts: Mapping[str, int]
     """Numbers of bytes, by OPERATION.METRIC."""
 
-    def call(self, operation: str, draw: Draw = os.urandom, /, **inputs: bytes) -> Answer:
+    def call(
+        self, operation: str, draw: Draw = os.urandom, /, **inputs: bytes | int | str
+    ) -> Answer:
         self.worker.send("call", {"variant": self.slot, "op": operation, **inputs})
         return self.worker.answer(draw, first_guess(self.variant, operation))
 

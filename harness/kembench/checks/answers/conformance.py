@@ -1,6 +1,7 @@
 """What any KEM must do, for one that the independent model does not know.
 
-The driver checks guard bytes and unchanged inputs in every call.
+In every call the driver checks guard bytes and unchanged inputs. It also fills the outputs and the
+stack with other bytes, so that a result that depends on either differs between two calls.
 """
 
 from collections.abc import Iterator
@@ -13,11 +14,12 @@ from kembench.worker.session import Rejection
 
 SLOW_ROUNDS = 2
 
+ROUND_TRIPS = {Depth.STANDARD: 5, Depth.FULL: 100}
+
 
 def check_conformance(tested: VariantUnderTest) -> Iterator[str]:
-    rounds = {Depth.BEFORE_TIMING: 2, Depth.STANDARD: 5, Depth.FULL: 100}[tested.depth]
-    if tested.variant.slow_keygen:
-        rounds = min(rounds, SLOW_ROUNDS)
+    rounds = ROUND_TRIPS.get(tested.depth, 2)
+    earlier_sk = None
     for count, seed in enumerate(islice(vector_seeds(), rounds)):
         made, again = _exchange(tested, seed), _exchange(tested, seed)
         for name, value in made.items():
@@ -30,15 +32,16 @@ def check_conformance(tested: VariantUnderTest) -> Iterator[str]:
             raise CheckError(
                 f"round trip {count}: it disagrees with itself: decapsulation gives another ss"
             )
+        if earlier_sk and _decapsulate(tested, earlier_sk, made["ct"]) == made["ss"]:
+            raise CheckError(f"round trip {count}: another secret key gives the same ss")
+        earlier_sk = made["sk"]
         for place in (0, len(made["ct"]) // 2, len(made["ct"]) - 1):
             changed = flip(made["ct"], place)
             secret = _decapsulate(tested, made["sk"], changed)
             case = f"round trip {count}, byte {place} of ct changed"
-            if secret == made["ss"]:
-                raise CheckError(f"{case}: it is accepted, with the same ss")
             if secret != _decapsulate(tested, made["sk"], changed):
                 raise CheckError(f"{case}: it disagrees with itself: ss differs between two calls")
-    yield f"{rounds} round trips, with guard bytes, unchanged inputs and bad ciphertexts"
+    yield f"{rounds} round trips, with guard bytes, unchanged inputs and wrong keys"
 
 
 def _exchange(tested: VariantUnderTest, seed: bytes) -> dict[str, bytes]:

@@ -9,7 +9,9 @@ from kembench.checks.answers.drbg import NIST_VECTORS, NistDrbg, vector_seeds
 from kembench.checks.answers.keys import KeyPair, recall_key, remember_key
 from kembench.checks.answers.ml_kem import check_acvp, check_bad_keys
 from kembench.checks.answers.release import check_release
+from kembench.checks.answers.robustness import check_robustness
 from kembench.checks.answers.rsp import check_responses
+from kembench.checks.answers.tampering import check_changed_ciphertexts
 from kembench.checks.answers.under_test import (
     Depth,
     VariantUnderTest,
@@ -60,6 +62,10 @@ def check_kem(tested: VariantUnderTest) -> Iterator[str]:
         yield check_bad_keys(tested, first[0].fields)
     if sources.acvp and tested.depth >= Depth.STANDARD:
         yield check_acvp(tested)
+    if tested.depth >= Depth.BEFORE_TIMING:
+        yield check_changed_ciphertexts(tested, first[0].fields)
+    if tested.depth >= Depth.STANDARD:
+        yield from check_robustness(tested, first[0].fields)
 
 
 def _vectors(tested: VariantUnderTest) -> Iterator[Vector]:

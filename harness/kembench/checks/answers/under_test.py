@@ -19,9 +19,15 @@ from kembench.worker.session import Opened
 
 
 class Depth(IntEnum):
-    BEFORE_TIMING = 0
-    STANDARD = 1
-    FULL = 2
+    ANSWERS_ONLY = 0
+    """For the base of a gate. A flaw in it is no reason not to compare, as the head may mend it."""
+    BEFORE_TIMING = 1
+    STANDARD = 2
+    FULL = 3
+
+
+SECONDS_FOR_A_SERIES = 0.5
+PATIENCE_WITH_USERS_CODE = 20
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,16 @@ class VariantUnderTest:
     @property
     def variant(self) -> Variant:
         return self.built.variant
+
+    @property
+    def seconds_for_a_series(self) -> float:
+        """CPU time for a check of many calls. A command has few variants of the user's."""
+        catalog = self.build.catalog
+        is_users = catalog.implementation_of(self.variant) or catalog.additions.sources
+        return SECONDS_FOR_A_SERIES * (PATIENCE_WITH_USERS_CODE if is_users else 1)
+
+    def cpu_seconds(self) -> float:
+        return self.opened.worker.cpu_seconds()
 
     def inputs(self, operation: str, known: Mapping[str, bytes]) -> dict[str, bytes]:
         """Those of the known values that the operation takes."""

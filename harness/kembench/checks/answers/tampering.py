@@ -1,0 +1,127 @@
+"""Changes a ciphertext bit by bit. Each change must be rejected, with a key that tells nothing."""
+
+import math
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from kembench.checks.answers.under_test import Depth, VariantUnderTest
+from kembench.errors import CheckError
+
+SOME_BITS = ((0, 3, 6), (1, 4), (2, 5), (4, 7))
+"""The bits of a byte that are changed, in turn. A faulty comparison shows only if the change leaves
+the plaintext as it is. Of two bits that lie three apart, one is that low in its coefficient."""
+EVERY_BIT = (tuple(range(8)),)
+SHARE_IF_TOO_SLOW = 0.1
+"""Of the time limit, what a sample of the bytes may take if all of them would not fit."""
+MOST_BYTES_IN_A_CALL = 256
+SECONDS_IN_A_CALL = 1.0
+UNLIKELY_DEVIATIONS = 7.5
+"""Fair coins stray this many standard deviations in fewer than one of 10^12 tries."""
+SHORTEST_UNIQUE_KEY = 16
+
+
+@dataclass(frozen=True)
+class Change:
+    byte: int
+    bit: int
+    secret: bytes | None
+    """None if decapsulation rejected the ciphertext explicitly."""
+
+    def __str__(self) -> str:
+        return f"byte {self.byte} of ct, with bit {self.bit} changed"
+
+
+def check_changed_ciphertexts(tested: VariantUnderTest, honest: Mapping[str, bytes]) -> str:
+    changes = sorted(_changes(tested, honest), key=lambda change: (change.byte, change.bit))
+    judge_changes(changes, honest["ss"], range(*tested.variant.rejection_ignores))
+    changed, length = len({change.byte for change in changes}), len(honest["ct"])
+    if changed < length:
+        return f"{changed} of {length} bytes of ct changed"
+    return f"every {'bit' if tested.depth >= Depth.FULL else 'byte'} of ct changed"
+
+
+def judge_changes(changes: Sequence[Change], true_secret: bytes, ignored: range) -> None:
+    """`ignored` holds the bytes on which the rejection key is documented not to depend."""
+    if accepted := [change for change in changes if change.secret == true_secret]:
+        others = len({change.byte for change in accepted}) - 1
+        more = f"; so are changes to {others} more bytes" if others else ""
+        raise CheckError(f"{accepted[0]}: it is accepted, with the same ss{more}")
+    keys: dict[bytes, Change] = {}
+    for change in changes:
+        if change.secret is None:
+            continue
+        _expect_unrelated(change, change.secret, true_secret)
+        earlier = keys.setdefault(change.secret, change)
+        may_repeat = change.byte in ignored and earlier.byte in ignored
+        if earlier is not change and not may_repeat and len(true_secret) >= SHORTEST_UNIQUE_KEY:
+            raise CheckError(
+                f"the rejection key does not depend on the whole ciphertext: {earlier}, "
+                f"gives the same one as {change}"
+            )
+    _expect_no_bit_follows(list(keys), true_secret)
+
+
+def _expect_unrelated(change: Change, key: bytes, true_secret: bytes) -> None:
+    bits = 8 * len(true_secret)
+    shared = bits - (int.from_bytes(key) ^ int.from_bytes(true_secret)).bit_count()
+    if not _is_fair(shared, bits):
+        raise CheckError(
+            f"{change}: the rejection key shares {shared} of {bits} bits with the true secret, "
+            "where an unrelated key would share about half"
+        )
+
+
+def _expect_no_bit_follows(keys: Sequence[bytes], true_secret: bytes) -> None:
+    """One leaked bit hardly shows in one key, but it does in the same place of many."""
+    bits, secret = 8 * len(true_secret), int.from_bytes(true_secret, "little")
+    differences = "".join(f"{int.from_bytes(key, 'little') ^ secret:0{bits}b}" for key in keys)
+    for bit in range(bits):
+        shared = differences[bits - 1 - bit :: bits].count("0")
+        if not _is_fair(shared, len(keys)):
+            raise CheckError(
+                f"bit {bit % 8} of byte {bit // 8} of the rejection key equals that of the true "
+                f"secret in {shared} of {len(keys)} keys, where unrelated keys would in about half"
+            )
+
+
+def _is_fair(heads: int, tosses: int) -> bool:
+    return abs(heads - tosses / 2) <= UNLIKELY_DEVIATIONS * math.sqrt(tosses) / 2
+
+
+def _changes(tested: VariantUnderTest, honest: Mapping[str, bytes]) -> Iterator[Change]:
+    """Of every byte, or of a sample if that would take too long."""
+    waiting, count, spent = _in_trial_order(len(honest["ct"])), 2, 0.0
+    limit = math.inf if tested.depth >= Depth.FULL else tested.seconds_for_a_series
+    while waiting:
+        chosen, waiting = waiting[:count], waiting[count:]
+        start = tested.cpu_seconds()
+        yield from _decapsulate_changed(tested, honest, chosen)
+        seconds = tested.cpu_seconds() - start
+        spent += seconds
+        fits = spent + seconds / len(chosen) * len(waiting) <= limit
+        if not fits and spent >= SHARE_IF_TOO_SLOW * limit:
+            return
+        if seconds < SECONDS_IN_A_CALL:
+            count = min(2 * count, MOST_BYTES_IN_A_CALL)
+
+
+def _in_trial_order(length: int) -> list[int]:
+    """Both ends first. Any beginning of the rest is spread over the ciphertext."""
+    inner = list(range(1, length - 1))
+    random.Random(length).shuffle(inner)
+    return list(dict.fromkeys([0, length - 1, *inner]))
+
+
+def _decapsulate_changed(
+    tested: VariantUnderTest, honest: Mapping[str, bytes], chosen: Sequence[int]
+) -> list[Change]:
+    turns = EVERY_BIT if tested.depth >= Depth.FULL else SOME_BITS
+    places = [(byte, bit) for byte in chosen for bit in turns[byte % len(turns)]]
+    bits = b"".join((8 * byte + bit).to_bytes(4) for byte, bit in places)
+    answer = tested.opened.call("decaps-changed", bits=bits, **tested.inputs("decaps", honest))
+    size, secrets = len(honest["ss"]), answer["secrets"]
+    return [
+        Change(*place, None if refused else secrets[size * index : size * (index + 1)])
+        for index, (place, refused) in enumerate(zip(places, answer["refused"], strict=True))
+    ]
