@@ -40,7 +40,7 @@ kb_error kb_decaps_changed(const kb_kem_driver *self, const kb_kem_buffers *io,
 
 /* seed=HEX count=N, each with a new key unless the request has one; with `rejections`, each also
  * decapsulates a changed ciphertext. Answers how many `agreed` before the first that did not, and
- * the `heap_growth` if it can be seen. */
+ * the `heap_growth` in their second half if it can be seen. */
 kb_error kb_run_round_trips(const kb_kem_driver *self, const kb_kem_buffers *io,
                             const kb_fields *request);
 

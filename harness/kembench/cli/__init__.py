@@ -1,4 +1,7 @@
-"""The command line. Each command is a thin module that is imported only when it is used."""
+"""The command line. Each command is a thin module that is imported only when it is used.
+
+`--help` imports them all, so each imports the stages inside its function, to keep start-up fast.
+"""
 
 import importlib
 import os

@@ -3,10 +3,7 @@
 import re
 
 from kembench.base.digests import digest_of
-from kembench.base.names import IMPORTED_PRIMITIVE, VariantName
-
-IMPORTED = f"{IMPORTED_PRIMITIVE}/"
-"""Begins the name of every imported variant."""
+from kembench.base.names import VariantName
 
 OPERATIONS = {"keypair_cycles": "keygen", "enc_cycles": "encaps", "dec_cycles": "decaps"}
 SIZES = {

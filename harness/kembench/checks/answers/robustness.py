@@ -11,8 +11,7 @@ from kembench.worker.session import Answer
 
 PLACEMENTS = {"odd": "at odd addresses", "page-end": "at the end of a page"}
 HEAP_ROUND_TRIPS = 8
-"""In each window. More than the seven blocks of one size that glibc keeps at hand."""
-HEAP_WINDOWS = 3
+"""As many go first, to use up the seven free blocks of each size that glibc counts as used."""
 MANY_ROUND_TRIPS = 10_000
 """A wrong secret that comes once in 1,000 escapes these once in 22,000 runs."""
 MANY_SECONDS = 60.0
@@ -50,18 +49,18 @@ def _check_placement(tested: VariantUnderTest, honest: Mapping[str, bytes], plac
 
 
 def _check_heap(tested: VariantUnderTest, honest: Mapping[str, bytes]) -> str:
-    """What a library sets up once is no leak, so the heap must grow in every window."""
+    """What a library sets up once is no leak, so only a heap that grows twice fails."""
     start = tested.cpu_seconds()
     first = _round_trips(tested, honest, 0, 1, rejections=1)
     if "heap_growth" not in first.numbers:
         return "heap not checked, as this C library does not show it"
-    forecast = (tested.cpu_seconds() - start) * HEAP_ROUND_TRIPS
+    forecast = (tested.cpu_seconds() - start) * 2 * HEAP_ROUND_TRIPS
     if tested.depth < Depth.FULL and forecast > tested.seconds_for_a_series:
         return "heap left to --full"
-    for window in range(HEAP_WINDOWS):
-        answer = _round_trips(tested, honest, 1 + window, HEAP_ROUND_TRIPS, rejections=1)
+    for attempt in (1, 2):
+        answer = _round_trips(tested, honest, attempt, 2 * HEAP_ROUND_TRIPS, rejections=1)
         growth = answer.numbers["heap_growth"]
-        if growth == 0 and window > 0:
+        if growth == 0:
             return "heap freed"
     raise CheckError(
         f"it never frees some of its heap, which grows by {growth // HEAP_ROUND_TRIPS:,} bytes "
