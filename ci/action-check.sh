@@ -19,7 +19,7 @@ import sys
 from pathlib import Path
 
 from kembench.catalog.additions import Additions
-from kembench.config import with_profile
+from kembench.profiles.config import with_profile
 from kembench.errors import InputError
 
 try:
