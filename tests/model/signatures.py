@@ -79,7 +79,8 @@ def _call(name: str, op: str, **fields: bytes) -> dict[str, bytes]:
     result = subprocess.run(command, input=request, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         raise RuntimeError(f"no {op} from sig/{name}: {result.stdout}{result.stderr}")
-    return {field: bytes.fromhex(one) for field, one in json.loads(result.stdout).items()}
+    answer = json.loads(result.stdout)
+    return {field: bytes.fromhex(one) for field, one in answer.items() if field != "unused_random"}
 
 
 SIGNATURES: dict[str, Signature] = {

@@ -62,6 +62,7 @@ class CallClient:
         line = self._process.stdout.readline()
         assert line, self._process.stderr.read()
         answer = json.loads(line)
+        answer.pop("unused_random", None)  # Tests hand out streams that are long enough for all.
         return answer if "error" in answer else {key: _unhex(one) for key, one in answer.items()}
 
 

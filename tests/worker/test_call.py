@@ -100,3 +100,16 @@ def test_bad_lines_get_errors_and_the_next_is_served(kembench):
         assert message in answer["error"]
     pk, sk = kem("ml-kem-512/fo").keygen(bytes)
     assert last == {"pk": pk.hex(), "sk": sk.hex()}
+
+
+def test_a_surplus_of_random_bytes_is_counted_and_changes_nothing(kembench):
+    pk, sk = kem("ml-kem-512/fo").keygen(bytes)
+    keys = {"pk": pk.hex(), "sk": sk.hex()}
+    requests = [{"op": "keygen", "random": "00" * 64 + "ff" * surplus} for surplus in (0, 1, 36)]
+    given_text = "\n".join(map(json.dumps, requests))
+    output = kembench("call", "ml-kem-512/fo", "--target", "ref", given=given_text).stdout
+    assert list(map(json.loads, output.splitlines())) == [
+        keys,
+        keys | {"unused_random": 1},
+        keys | {"unused_random": 36},
+    ]

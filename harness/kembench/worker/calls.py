@@ -26,7 +26,7 @@ class CallServer:
     def close(self) -> None:
         self._worker.close()
 
-    def serve(self, line: str) -> dict[str, str] | dict[str, list[str]]:
+    def serve(self, line: str) -> dict[str, str | list[str] | int]:
         """Raises InputError for a bad request, and WorkerFault if the worker dies on it."""
         request = _parse(line)
         variant = self._built.variant
@@ -58,9 +58,13 @@ class CallServer:
                 f"random ran out: it has {stream.drawn - stream.shortfall} bytes, "
                 f"and {operation} drew {stream.drawn}"
             )
-        if variant.kind.scaling:
-            return {name: [one.hex() for one in items] for name, items in answer.data.items()}
-        return {name: answer[name].hex() for name in answer.data}
+        fields: dict[str, str | list[str] | int] = {
+            name: [one.hex() for one in items] if variant.kind.scaling else items[0].hex()
+            for name, items in answer.data.items()
+        }
+        if stream and stream.surplus:
+            fields["unused_random"] = stream.surplus
+        return fields
 
     def _open(self, parameters: Mapping[str, int]) -> Opened:
         key = format_parameters(parameters)

@@ -18,6 +18,10 @@ class ByteStream:
     def shortfall(self) -> int:
         return max(0, self.drawn - len(self._content))
 
+    @property
+    def surplus(self) -> int:
+        return max(0, len(self._content) - self.drawn)
+
     def draw(self, length: int) -> bytes:
         taken = self._content[self.drawn : self.drawn + length]
         self.drawn += length
