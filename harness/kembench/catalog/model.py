@@ -136,6 +136,8 @@ class Variant:
     """The bytes of the ciphertext on which, by design, its rejection key does not depend."""
     answered: bool = True
     """False for a user's code that came without known answers."""
+    vector_files: tuple[Path, ...] = ()
+    """From the command line. They take the place of the `rsp` of its answers."""
     offered: bool = True
     """False for a yardstick that the user's release of liboqs does not have."""
     method_operations: tuple[str, ...] = ()

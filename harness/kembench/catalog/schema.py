@@ -184,7 +184,7 @@ class Answers(Entry):
     release: str = ""
     """Its name in the vectors of whichever release of liboqs is in use."""
     rsp: str = ""
-    """The path of a NIST response file."""
+    """The path of a vector file."""
     wrong_weight: str = ""
     """McEliece's `n,t`, to try ciphertexts with other numbers of errors."""
     rate: str = ""

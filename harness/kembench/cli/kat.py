@@ -1,6 +1,7 @@
 """`kembench kat`."""
 
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import click
@@ -14,10 +15,18 @@ from kembench.cli import options
 @options.targets
 @click.option("--full", is_flag=True, help="Check all 100 of upstream's vectors, not the first.")
 @click.option(
+    "--vectors",
+    type=click.Path(path_type=Path),
+    multiple=True,
+    metavar="FILE",
+    help="Hold the KEMs to a response file, or one of Wycheproof, ACVP or CCTV. Repeatable.",
+)
+@click.option(
     "--rsp",
     type=click.Path(path_type=Path),
+    multiple=True,
     metavar="FILE",
-    help="A NIST response file to hold one KEM to.",
+    help="As --vectors, for one KEM.",
 )
 @options.additions
 def kat(
@@ -25,7 +34,8 @@ def kat(
     patterns: tuple[str, ...],
     targets: tuple[str, ...],
     full: bool,
-    rsp: Path | None,
+    vectors: tuple[Path, ...],
+    rsp: tuple[Path, ...],
 ) -> None:
     """Check variants against their known answers.
 
@@ -33,22 +43,23 @@ def kat(
     """
     from kembench.build.outside.catalog import load_catalog
     from kembench.catalog.selection import select, select_default
-    from kembench.checks.answers.rsp import read_responses
     from kembench.checks.answers.under_test import Depth
     from kembench.checks.answers.variants import parameters_to_check, verify
+    from kembench.checks.answers.vector_files import vet_vector_file
     from kembench.cli.building import builds, working_targets
     from kembench.cli.failures import raise_for
     from kembench.runs.model import format_parameters
 
     catalog = load_catalog(additions)
     variants = select(catalog, patterns) if patterns else select_default(catalog)
-    if rsp:
-        if len(variants) != 1 or not variants[0].is_kem:
-            raise click.UsageError("--rsp is for one KEM; name it with a pattern")
-        for _ in read_responses(rsp):  # Bad input shows before anything is built.
-            pass
-        answers = variants[0].answers.model_copy(update={"rsp": str(rsp)})
-        variants = [replace(variants[0], answers=answers, answered=True)]
+    if rsp and (len(variants) != 1 or not variants[0].is_kem):
+        raise click.UsageError("--rsp is for one KEM; name it with a pattern")
+    if files := (*rsp, *vectors):
+        if not patterns or not all(one.is_kem for one in variants):
+            raise click.UsageError("--vectors is for KEMs; name them, such as ml-kem-768/fo")
+        for path, variant in product(files, variants):
+            vet_vector_file(path, variant)
+        variants = [replace(one, vector_files=files, answered=True) for one in variants]
     working, failures = working_targets(catalog, targets)
     for build in builds(catalog, variants, working):
         present = (one for one in variants if build.target.name in one.targets)

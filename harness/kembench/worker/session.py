@@ -32,6 +32,10 @@ class Rejection(Refusal):
     """Decapsulation rejected a ciphertext explicitly."""
 
 
+class KeyRefusal(Refusal):
+    """Encapsulation refused a public key."""
+
+
 class BrokenCounter(Refusal):
     """The machine is at fault, and no variant."""
 
@@ -39,6 +43,7 @@ class BrokenCounter(Refusal):
 REFUSALS = {
     "wrong answer": WrongAnswer,
     "decapsulation refused": Rejection,
+    "encapsulation refused": KeyRefusal,
     "the counter": BrokenCounter,
 }
 """In the worker's protocol, the first words of an error give its type."""

@@ -10,7 +10,6 @@ from kembench.checks.answers.keys import KeyPair, recall_key, remember_key
 from kembench.checks.answers.ml_kem import check_acvp, check_bad_keys
 from kembench.checks.answers.release import check_release
 from kembench.checks.answers.robustness import check_robustness
-from kembench.checks.answers.rsp import check_responses
 from kembench.checks.answers.tampering import check_changed_ciphertexts
 from kembench.checks.answers.under_test import (
     Depth,
@@ -20,6 +19,7 @@ from kembench.checks.answers.under_test import (
     flip,
 )
 from kembench.checks.answers.upstream_digests import Vector, check_digest, decapsulate
+from kembench.checks.answers.vector_files import check_vector_file
 from kembench.worker.session import Draw
 
 
@@ -35,9 +35,9 @@ def check_kem(tested: VariantUnderTest) -> Iterator[str]:
     else:
         yield from check_conformance(tested)
         first = [next(vectors)]
-    if sources.rsp:
-        yield check_responses(tested, Path(sources.rsp))
-    elif not tested.variant.answered:
+    for path in tested.variant.vector_files or ([Path(sources.rsp)] if sources.rsp else []):
+        yield check_vector_file(tested, path)
+    if not tested.variant.answered:
         yield "no known answers"
     if sources.liboqs:
         digests = tested.liboqs_file("tests/KATs/kem/kats.json")[sources.liboqs]

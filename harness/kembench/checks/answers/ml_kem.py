@@ -1,31 +1,25 @@
 """The checks that only ML-KEM has: NIST's ACVP vectors, and the key checks of FIPS 203."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
-from kembench.checks.answers.acvp import acvp_tests
-from kembench.checks.answers.under_test import VariantUnderTest, expect_bytes, flip
+from kembench.checks.answers.acvp_kem import acvp_kem_tests
+from kembench.checks.answers.kem_tests import run_test
+from kembench.checks.answers.under_test import VariantUnderTest, flip
+from kembench.checks.answers.vector_files import Suite
 from kembench.errors import CheckError
-from kembench.worker.session import Refusal
-from kembench.worker.streams import ByteStream
+from kembench.worker.session import KeyRefusal, Rejection
 
 
 def check_acvp(tested: VariantUnderTest) -> str:
-    call, name = tested.opened.call, tested.variant.answers.acvp
-    tests = acvp_tests(tested, "ML-KEM-{}-FIPS203", name, ("keyGen", "encapDecap"))
-    for test in tests:
-        given = {key: bytes.fromhex(test[key]) for key in test.keys() & {*"dzmck", "ek", "dk"}}
-        if "d" in given:
-            answer = call("keygen", ByteStream(given["d"] + given["z"]).draw)
-            expected = {"pk": given["ek"], "sk": given["dk"]}
-        elif "m" in given:
-            answer = call("encaps", ByteStream(given["m"]).draw, pk=given["ek"])
-            expected = {"ct": given["c"], "ss": given["k"]}
-        else:
-            answer = call("decaps", sk=given["dk"], ct=given["c"])
-            expected = {"ss": given["k"]}
-        for name, value in expected.items():
-            expect_bytes(f"ACVP {test['mode']} test {test['tcId']}", name, answer[name], value)
-    return f"ACVP ({len(tests)} tests)"
+    passed = 0
+    for mode in ("keyGen", "encapDecap"):
+        path = Path(f"tests/ACVP_Vectors/ML-KEM-{mode}-FIPS203/internalProjection.json")
+        suite = Suite(path, "ACVP", acvp_kem_tests(Path("ACVP"), tested.liboqs_file(str(path))))
+        for test in suite.select(tested.variant)[0]:
+            run_test(tested, test)
+            passed += 1
+    return f"ACVP ({passed} tests)"
 
 
 def check_bad_keys(tested: VariantUnderTest, good: Mapping[str, bytes]) -> str:
@@ -39,7 +33,7 @@ def check_bad_keys(tested: VariantUnderTest, good: Mapping[str, bytes]) -> str:
         try:
             tested.opened.call(operation, **tested.inputs(operation, {**good, **bad}))
             refused = False
-        except Refusal:
+        except (KeyRefusal, Rejection):
             refused = True
         if refused != checking:
             raise CheckError(f"{case}: {operation} {'refused' if refused else 'accepted'} it")

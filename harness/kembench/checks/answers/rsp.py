@@ -1,16 +1,22 @@
-"""NIST's response files, PQCkemKAT_*.rsp."""
+"""NIST's response files, PQCkemKAT_*.rsp, and those that add seeds or a bad ciphertext."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from kembench.base.documents import encoding_of
 from kembench.checks.answers.drbg import SEED_BYTES, NistDrbg
-from kembench.checks.answers.under_test import VariantUnderTest, expect_bytes
+from kembench.checks.answers.kem_tests import KemTest, Step, run_test
+from kembench.checks.answers.under_test import VariantUnderTest
+from kembench.checks.answers.vector_text import hex_value, read_assignments
 from kembench.errors import CheckError, InputError
 
-FIELDS = ("seed", "pk", "sk", "ct", "ss")
-MAX_LINE_CHARACTERS = 32 << 20
+OUTPUTS = ("pk", "sk", "ct", "ss")
+DRAWS = ("d", "z", "msg")
+"""The random bytes themselves, which take the place of the seed."""
+REJECTION = {"ct_n": "ct", "ss_n": "ss"}
+"""A bad ciphertext and its rejection key, each with the field whose length it has."""
+FIELDS = ("seed", *OUTPUTS, *DRAWS, *REJECTION)
 
 
 @dataclass(frozen=True)
@@ -23,51 +29,38 @@ class Response:
 def read_responses(path: Path) -> Iterator[Response]:
     """One at a time, as Classic McEliece's have hundreds of megabytes."""
     first = current = None
-    for number, name, value in _assignments(path):
+    for number, spelled, value in read_assignments(path):
+        name = spelled.lower()
         if name == "count":
             if current:
                 yield _whole(path, current, first := first or current)
             current = Response(value, number, {})
         elif current is None or name not in FIELDS or name in current.fields:
-            missing = [one for one in FIELDS if current and one not in current.fields]
+            missing = (
+                [one for one in _needed(current) if one not in current.fields] if current else []
+            )
             raise InputError(
                 f"{path}: line {number}: expected {(missing or ['count'])[0]}, not {name!r:.30}"
             )
         else:
-            try:
-                current.fields[name] = bytes.fromhex(value)
-            except ValueError:
-                raise InputError(
-                    f"{path}: line {number}: {name} is cut off, or is not hex"
-                ) from None
+            current.fields[name] = hex_value(path, number, name, value)
     if current is None:
         raise InputError(f"{path} is empty: it holds no vector")
     yield _whole(path, current, first or current)
 
 
-def _assignments(path: Path) -> Iterator[tuple[int, str, str]]:
-    try:
-        with path.open("rb") as raw:
-            encoding = encoding_of(raw.read(2))
-        with path.open(encoding=encoding, errors="replace") as text:
-            for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS), ""), 1):
-                if len(line) == MAX_LINE_CHARACTERS:
-                    raise InputError(
-                        f"{path}: line {number} is longer than {MAX_LINE_CHARACTERS:,} characters"
-                    )
-                name, equals, value = line.partition("#")[0].partition("=")
-                if equals:
-                    yield number, name.strip().lower(), value.strip()
-                elif name.strip():
-                    raise InputError(f"{path}: line {number} is cut off, or is not NAME = VALUE")
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
+def _needed(response: Response) -> list[str]:
+    names = response.fields.keys()
+    randomness = DRAWS if names & DRAWS else ("seed",)
+    return [*randomness, *OUTPUTS, *(REJECTION if names & REJECTION else ())]
 
 
 def _whole(path: Path, response: Response, first: Response) -> Response:
-    for name in FIELDS:
-        expected = SEED_BYTES if name == "seed" else len(first.fields.get(name, b""))
-        if not response.fields.get(name) or len(response.fields[name]) != expected:
+    lengths = {name: len(value) for name, value in (response.fields | first.fields).items()}
+    lengths |= {name: lengths.get(like, 0) for name, like in REJECTION.items()}
+    lengths["seed"] = SEED_BYTES
+    for name in (*_needed(first), *_needed(response)):
+        if not response.fields.get(name) or len(response.fields[name]) != lengths[name]:
             raise InputError(
                 f"{path}: the vector at line {response.line} is cut off: "
                 f"its {name} is missing or has the wrong length"
@@ -76,7 +69,7 @@ def _whole(path: Path, response: Response, first: Response) -> Response:
 
 
 def check_responses(tested: VariantUnderTest, path: Path) -> str:
-    call, passed = tested.opened.call, 0
+    passed = rejected = 0
     for response in read_responses(path):
         case, given = f"{path.name}, count = {response.count:.20}", response.fields
         if (
@@ -84,16 +77,28 @@ def check_responses(tested: VariantUnderTest, path: Path) -> str:
             and len(given["ct"]) == tested.variant.sizes["ct"]
         ):
             raise InputError(f"{path}: the vector at line {response.line} is cut off in its ss")
-        for name in FIELDS[1:]:
+        for name in OUTPUTS:
             if len(given[name]) != (size := tested.variant.sizes[name]):
                 raise CheckError(
                     f"{case}: {name} has {len(given[name])} bytes, and the KEM's has {size}"
                 )
-        draw = NistDrbg(given["seed"]).draw
-        found = call("keygen", draw).data | call("encaps", draw, pk=given["pk"]).data
-        for name in FIELDS[1:]:
-            expect_bytes(case, name, found[name][0], given[name])
-        secret = call("decaps", sk=given["sk"], ct=given["ct"])["ss"]
-        expect_bytes(case, "decapsulated ss", secret, given["ss"])
+        _check_exchange(tested, case, given)
         passed += 1
-    return f"response file ({passed} vectors)"
+        if "ct_n" in given:
+            step = Step("decaps", {"sk": given["sk"], "ct": given["ct_n"]}, {"ss": given["ss_n"]})
+            run_test(tested, KemTest(f"{case}, ct_n and ss_n", "", (step,)))
+            rejected += 1
+    rejections = f", {rejected} with rejection keys" if rejected else ""
+    return f"response file ({passed} vectors{rejections})"
+
+
+def _check_exchange(tested: VariantUnderTest, case: str, given: dict[str, bytes]) -> None:
+    explicit = "d" in given
+    keys, sent = ({name: given[name] for name in names} for names in (OUTPUTS[:2], OUTPUTS[2:]))
+    steps = (
+        Step("keygen", {}, keys, given["d"] + given["z"] if explicit else None),
+        Step("encaps", {}, sent, given.get("msg")),
+        Step("decaps", {}, {"ss": given["ss"]}),
+    )
+    draw = os.urandom if explicit else NistDrbg(given["seed"]).draw
+    run_test(tested, KemTest(case, "", steps), draw)

@@ -1,0 +1,48 @@
+"""The text files for ML-KEM of C2SP's CCTV. They name no parameter set, so a key's length does."""
+
+from pathlib import Path
+
+from kembench.checks.answers.kem_tests import ML_KEM_SIZES, KemTest, Skipped, Step, ml_kem_test
+from kembench.checks.answers.vector_text import hex_value, read_assignments, read_lines
+from kembench.errors import InputError
+
+DECAPSULATION = ("dk", "c", "K")
+WHOLE = ("d", "z", "ek", "m", *DECAPSULATION)
+
+
+def cctv_vector(path: Path) -> list[KemTest | Skipped]:
+    """A file's one vector. Other names are intermediate values, which a KEM does not show."""
+    given: dict[str, bytes] = {}
+    for number, name, text in read_assignments(path):
+        if name in given:
+            raise InputError(f"{path}: line {number}: {name} is given twice, with no count before")
+        if name in WHOLE:
+            given[name] = hex_value(path, number, name, text)
+    whole = not given.keys() <= set(DECAPSULATION)
+    if missing := [name for name in (WHOLE if whole else DECAPSULATION) if name not in given]:
+        raise InputError(f"{path} has no {missing[0]}, as CCTV's files do, and no count")
+    steps = [Step("decaps", {"sk": given["dk"], "ct": given["c"]}, {"ss": given["K"]})]
+    if whole:
+        steps[:0] = [
+            Step("keygen", {}, {"pk": given["ek"], "sk": given["dk"]}, given["d"] + given["z"]),
+            Step("encaps", {}, {"ct": given["c"], "ss": given["K"]}, given["m"]),
+        ]
+    return [ml_kem_test(path.name, _set_of(str(path), "sk", given["dk"]), *steps)]
+
+
+def cctv_bad_keys(path: Path) -> list[KemTest | Skipped]:
+    """On each line a public key that must be refused."""
+    tests = []
+    for number, line in read_lines(path):
+        key = hex_value(path, number, "the key", line)
+        parameter_set = _set_of(f"{path}: line {number}", "pk", key)
+        step = Step("encaps", {"pk": key})
+        tests.append(ml_kem_test(f"{path.name}, line {number}", parameter_set, step, valid=False))
+    return tests
+
+
+def _set_of(place: str, name: str, key: bytes) -> str:
+    for parameter_set, sizes in ML_KEM_SIZES.items():
+        if len(key) == sizes[name]:
+            return parameter_set
+    raise InputError(f"{place}: no {name} of ML-KEM has {len(key)} bytes")
