@@ -1,5 +1,5 @@
 name: kembench
-description: Checks a KEM's known answers and constant time, and compares its speed with the base commit's.
+description: Checks a KEM's known answers and constant time, and compares its outputs and speed with the base commit's.
 inputs:
   folder:
     description: The folder with the KEM's `api.h` and C. Give this, `config`, or both.
@@ -18,6 +18,12 @@ inputs:
   undecided:
     description: "`warn` or `fail`, for when the runner is too noisy to decide"
     default: warn
+  allow-changed-outputs:
+    description: "`true` if the KEM's outputs are meant to differ from the base's"
+    default: "false"
+  allow-broken-base:
+    description: "`true` if the base commit itself does not build or crashes, and this change mends it"
+    default: "false"
   token:
     description: Fetches the base if the checkout lacks it. The step that runs the KEM does not get it.
     default: ${{ github.token }}
@@ -71,6 +77,8 @@ runs:
         INPUT_TARGETS: ${{ inputs.targets }}
         INPUT_THRESHOLD: ${{ inputs.threshold }}
         INPUT_UNDECIDED: ${{ inputs.undecided }}
+        INPUT_ALLOW_CHANGED_OUTPUTS: ${{ inputs.allow-changed-outputs }}
+        INPUT_ALLOW_BROKEN_BASE: ${{ inputs.allow-broken-base }}
         BASE_COMMIT: ${{ steps.base.outputs.commit }}
         KEMBENCH_CACHE: ${{ steps.install.outputs.builds }}
       run: '"$GITHUB_ACTION_PATH/ci/action-check.sh"'

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # For action.yml: finds the commit to compare with, and fetches it if the checkout lacks it.
+# It does the same for that commit's submodules.
 # The output `commit` is its hash, or `none` for a repository's first commit.
 set -euo pipefail
 source "$(dirname "$0")/checks.sh"
@@ -30,6 +31,17 @@ obtain() {
   [[ $(git rev-parse --is-shallow-repository) == false ]] || options+=(--depth=1)
   GIT_TERMINAL_PROMPT=0 git fetch "${options[@]}" --end-of-options origin "${1#origin/}" &&
     resolve FETCH_HEAD
+}
+
+# obtain_submodules COMMIT: for those that are checked out. The gate names any other that it needs.
+obtain_submodules() {
+  local entry pinned
+  git ls-tree -r -z "$1" | while IFS= read -r -d '' entry; do
+    [[ $entry == 160000* && -e ${entry#*$'\t'}/.git ]] || continue
+    read -r _ _ pinned _ <<<"$entry"
+    (cd "./${entry#*$'\t'}" && obtain "$pinned" >/dev/null && obtain_submodules "$pinned") </dev/null ||
+      echo "cannot fetch $pinned in the submodule ${entry#*$'\t'}" >&2
+  done
 }
 
 first_parent() {
@@ -65,4 +77,5 @@ mapfile -t head_parents < <(parents)
 [[ -z ${INPUT_TOKEN:-} ]] || authorize
 commit=$(find_base) ||
   refuse "cannot fetch the base; check the input 'base', or check out with 'fetch-depth: 0'"
+[[ $commit == none ]] || obtain_submodules "$commit"
 echo "commit=$commit" | tee -a "$GITHUB_OUTPUT"

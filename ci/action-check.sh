@@ -12,6 +12,15 @@ export UNDECIDED=${INPUT_UNDECIDED:-warn}
 [[ -n $folder || -n $config ]] || refuse "give the action a 'folder' or a 'config'"
 [[ $UNDECIDED =~ ^(warn|fail)$ ]] || refuse "the input 'undecided' must be warn or fail"
 
+allowances=()
+# allow INPUT VALUE: passes an input that is true on to the gate, as the flag of the same name.
+allow() {
+  [[ $2 =~ ^(true|false)$ ]] || refuse "the input '$1' must be true or false"
+  [[ $2 == false ]] || allowances+=("--$1")
+}
+allow allow-changed-outputs "${INPUT_ALLOW_CHANGED_OUTPUTS:-false}"
+allow allow-broken-base "${INPUT_ALLOW_BROKEN_BASE:-false}"
+
 # Without own code, the commands would check kembench's own KEMs, and pass.
 has_own_code() {
   python - "$config" <<'END'
@@ -19,8 +28,8 @@ import sys
 from pathlib import Path
 
 from kembench.catalog.additions import Additions
-from kembench.profiles.config import with_profile
 from kembench.errors import InputError
+from kembench.profiles.config import with_profile
 
 try:
     sys.exit(not with_profile(Additions(), Path(sys.argv[1])).implementations)
@@ -83,7 +92,7 @@ gate() {
   elif [[ $BASE_COMMIT == none ]]; then
     skip_gate "nothing to compare" "This is the repository's first commit."
   else
-    NOTHING_IN_COMMON=warn "$here/gate.sh" "${selection[@]}" \
+    NOTHING_IN_COMMON=warn "$here/gate.sh" "${selection[@]}" "${allowances[@]}" \
       "--base=$BASE_COMMIT" "--threshold=${INPUT_THRESHOLD:-1%}"
   fi
 }

@@ -170,8 +170,29 @@ def test_a_new_or_mended_kem_passes_with_a_warning(toy_kem, origin, earlier):
         (folder / "api.h").unlink()
     base = origin.commit()
     toy_kem(folder)
-    assert headings(origin.check(base))[2] == "Regression gate: nothing to compare"
+    assert headings(origin.check(base))[2] == "kembench: nothing was compared"
     assert "::warning" in origin.log.stdout
+
+
+def test_changed_outputs_pass_if_an_input_says_so(toy_kem, origin):
+    source = toy_kem(origin.folder / "my kem") / "kem.c"
+    base = origin.commit()
+    drawn = "randombytes(sk + REJECTION_AT, CRYPTO_BYTES);"
+    source.write_text(source.read_text().replace(drawn, f"{drawn} sk[REJECTION_AT] ^= 1;"))
+    assert "- ext/mine on ref, keygen: sk differs" in origin.check(
+        base, allow_changed_outputs="true"
+    )
+
+
+def test_the_base_of_a_submodule_is_fetched(origin, tmp_path):
+    library = Repository(tmp_path / "library")
+    old, _ = library.commit("Old"), library.commit("New")
+    origin.git("clone", "--depth=1", library.folder.as_uri(), "a lib")
+    origin.git("update-index", "--add", "--cacheinfo", f"160000,{old},a lib")
+    origin.git("commit", "--message", "Pin")
+    base, _ = origin.git("rev-parse", "HEAD"), origin.commit()
+    assert origin.find_base("push", EVENT_BASE=base) == base
+    assert origin.git("-C", "a lib", "cat-file", "-t", old) == "commit"
 
 
 def test_a_sound_kem_passes_and_a_config_may_name_it(toy_kem, origin):
@@ -205,6 +226,7 @@ def test_a_missing_folder_fails_every_check_and_is_no_shell_code(origin):
         ({"folder": ""}, "a 'folder' or a 'config'"),
         ({"folder": "", "config": "empty.toml"}, "[impl.NAME]"),
         ({"undecided": "maybe"}, "warn or fail"),
+        ({"allow_broken_base": "yes"}, "true or false"),
     ],
 )
 def test_inputs_that_would_gate_nothing_are_refused(origin, inputs, message):

@@ -96,7 +96,16 @@ def test_lost_and_failed_variants_fail_and_new_ones_do_not(compare):
     assert compare(PAIR, {}, cpu="Another CPU", **wrong).exit_code == 1
     mended = compare(PAIR, {}, base=wrong)
     assert (mended.exit_code, mended.new) == (0, [])
-    assert "the base fails: wrong answer" in mended.remarks[0]
+    assert "the base fails: wrong answer" in comparison_markdown(mended)
+
+
+def test_what_was_not_compared_is_counted_with_its_whole_reason(compare):
+    first = "long " * 100 + "line"
+    broken = {"failures": [Failure.of("etm", "ref", "build", f"{first}\nkem.c:1: <error>")]}
+    summary = comparison_markdown(compare(ALONE, {}, base=broken, head_plan=PAIR))
+    assert summary.startswith("## kembench: passed where comparable\n")
+    assert ": 1 passed. **Not compared: 1 failing in the base, 1 new.**" in summary
+    assert f"the base fails: {first}\n\n      kem.c:1: <error>\n" in summary
 
 
 def test_an_unfinished_run_is_refused(compare):

@@ -2,11 +2,11 @@
 
 import json
 import shutil
-import subprocess
 
 import pytest
 from kembench.build.upstream import locate_pinned
 from support.commands import PrivateCopy
+from support.repositories import commit_all, git
 
 COUNTING = ("--counter", "instructions")
 SHORT = ("--set", "bytes=64")
@@ -16,18 +16,6 @@ LOOP = "for (volatile int turn = 0; turn < 20000; turn++) {}"
 SLOWDOWN = (DRIVER, TAGGING, f"    if (self->driver->length == 64) {LOOP}\n{TAGGING}")
 WRONG_ANSWER = ("catalog/macs.toml", 'mac = "{mac}", tag', 'mac = "poly1305", tag')
 """Every MAC becomes Poly1305."""
-
-
-def git(folder, *arguments):
-    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]
-    command = ["git", *identity, "-c", "commit.gpgsign=false", *arguments]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
-
-
-def commit_all(folder):
-    git(folder, "init")
-    git(folder, "add", ".")
-    git(folder, "commit", "-m", "Change")
 
 
 class Repository(PrivateCopy):
@@ -104,8 +92,10 @@ def test_new_variant_passes_but_not_alone(repository):
     operations = ("--op", "tag", "--op", "encaps")  # The base has neither `tag` nor `bytes`.
     summary = repository.regress("mac/poly1305-extra", "kyber512/fo", *operations, *SHORT)
     assert "**New**\n\n- mac/poly1305-extra on ref\n" in summary
-    assert "1 passed" in summary
-    assert "no measurement in common" in repository.regress("mac/poly1305-extra", *SHORT, exits=2)
+    assert summary.startswith("## kembench: passed where comparable\n")
+    assert ": 1 passed. **Not compared: 1 new.** Outputs: 1 the same, 0 changed." in summary
+    alone = repository.regress("mac/poly1305-extra", *SHORT, exits=2)
+    assert alone.startswith("## kembench: nothing was compared\n")
 
 
 def test_wrong_answer_fails_in_the_head_and_is_a_remark_in_the_base(repository):

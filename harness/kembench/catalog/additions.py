@@ -1,6 +1,6 @@
 """What a user brings beside the catalog."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -18,11 +18,21 @@ class Implementation:
 
 
 @dataclass(frozen=True)
+class TypedPaths:
+    """As the command line gave them. In another commit their links may lead elsewhere."""
+
+    sources: Mapping[str, Path] = field(default_factory=dict)
+    folders: Mapping[str, Path] = field(default_factory=dict)
+    config: Path | None = None
+
+
+@dataclass(frozen=True)
 class Additions:
     sources: Mapping[str, Path] = field(default_factory=dict)
     """By upstream, the user's own checkout that takes the place of the pinned one."""
     implementations: Mapping[str, Implementation] = field(default_factory=dict)
     supercop: Path | None = None
+    typed: TypedPaths = field(default_factory=TypedPaths)
 
     @property
     def folders(self) -> list[Path]:
@@ -30,15 +40,3 @@ class Additions:
 
     def without_sources(self) -> "Additions":
         return replace(self, sources={})
-
-    def moved(self, move: Callable[[Path], Path | None]) -> "Additions":
-        """With each folder somewhere else. One that has no other place is left out."""
-        return replace(
-            self,
-            sources={name: there for name, here in self.sources.items() if (there := move(here))},
-            implementations={
-                name: replace(one, folder=there)
-                for name, one in self.implementations.items()
-                if (there := move(one.folder))
-            },
-        )

@@ -9,7 +9,7 @@ import click
 
 from kembench.base.locations import user_path
 from kembench.base.quantities import COUNTERS, MAX_BUDGET, MAX_SEED, parse_percentage
-from kembench.catalog.additions import Additions, Implementation
+from kembench.catalog.additions import Additions, Implementation, TypedPaths
 from kembench.report.styles import DEFAULT_STYLE, STYLES
 
 Decorator = Callable[[Any], Any]
@@ -121,7 +121,7 @@ def named_folders(
             raise click.BadParameter(f"expected NAME=DIR, not {text!r}")
         if name in folders:
             raise click.BadParameter(f"{name} is given twice")
-        folders[name] = user_path(folder).resolve()
+        folders[name] = user_path(folder).absolute()
         if not folders[name].is_dir():
             raise click.BadParameter(f"{folder} is not a folder")
     return folders
@@ -175,7 +175,10 @@ def additions(command: Callable[..., None]) -> Any:
         **others: Any,
     ) -> None:
         given = Additions(
-            sources, {name: Implementation(one) for name, one in folders.items()}, supercop
+            {name: one.resolve() for name, one in sources.items()},
+            {name: Implementation(one.resolve()) for name, one in folders.items()},
+            supercop,
+            TypedPaths(sources, folders, own_config and own_config.absolute()),
         )
         if own_config:
             from kembench.profiles.config import with_profile

@@ -4,6 +4,7 @@ import click
 
 from kembench.catalog.additions import Additions
 from kembench.cli import options
+from kembench.errors import InputError
 
 
 @click.command()
@@ -15,6 +16,21 @@ from kembench.cli import options
 @options.threshold
 @options.seed
 @options.counter
+@click.option(
+    "--allow-changed-outputs", is_flag=True, help="List changed outputs, and do not fail on them."
+)
+@click.option(
+    "--allow-broken-base",
+    is_flag=True,
+    help="The base commit itself does not build or crashes; leave those variants uncompared.",
+)
+@click.option(
+    "--uncompared-exit-code",
+    type=click.IntRange(0, 125),
+    metavar="N",
+    help="The exit code if nothing failed, but a variant was not compared.  "
+    "[default: 0, or 2 if none was]",
+)
 @options.additions
 def regress(
     patterns: tuple[str, ...],
@@ -23,6 +39,9 @@ def regress(
     operations: tuple[str, ...],
     values: dict[str, list[int]],
     threshold: float,
+    allow_changed_outputs: bool,
+    allow_broken_base: bool,
+    uncompared_exit_code: int | None,
     additions: Additions,
     **sampling: int | str | None,
 ) -> None:
@@ -36,12 +55,29 @@ def regress(
     from kembench.gate.sampling import GateSettings
     from kembench.gate.sides import two_sides
     from kembench.gate.summary import comparison_markdown
+    from kembench.gate.verdicts import Outcome
     from kembench.planning.planner import Selection
+    from kembench.profiles.config import with_profile
 
     settings = given_sampling(sampling)
-    with two_sides(base, additions) as (before, after):
+    with two_sides(base, additions, with_profile) as (before, after):
         names = [target.name for target in choose_targets(after.catalog, targets)]
         gate = Gate(before, after, Selection(patterns, names, operations, values), settings)
-        comparison = gate.run(GateSettings(threshold, settings.seed))
+        comparison = gate.run(
+            GateSettings(
+                threshold,
+                settings.seed,
+                allow_changed_outputs=allow_changed_outputs,
+                allow_broken_base=allow_broken_base,
+            )
+        )
     click.echo(comparison_markdown(comparison), nl=False)
+    has_uncompared = comparison.outcome in (Outcome.PARTLY_COMPARED, Outcome.NOTHING_COMPARED)
+    if has_uncompared and uncompared_exit_code is not None:
+        raise SystemExit(uncompared_exit_code)
+    if comparison.outcome is Outcome.NOTHING_COMPARED:
+        raise InputError(
+            "the two sides have no measurement in common; "
+            "to let new or mended code through, give --uncompared-exit-code 0"
+        )
     raise SystemExit(comparison.exit_code)

@@ -5,17 +5,19 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
 
-from kembench.base.progress import notice, notice_skips
+from kembench.base.progress import notice_skips, progress_bar
 from kembench.catalog.load import Catalog
 from kembench.catalog.selection import own_variants, select
 from kembench.checks.answers.under_test import Depth
 from kembench.errors import InputError
+from kembench.gate.outputs import compare_outputs
 from kembench.gate.sampling import GateSettings, PairedSampling
 from kembench.gate.sides import Side
-from kembench.gate.verdicts import Comparison
+from kembench.gate.verdicts import Comparison, OutputChange
+from kembench.measure.faults import VariantFault
 from kembench.measure.readiness import ReadyTarget, make_ready
 from kembench.planning.planner import Planner, Selection
-from kembench.runs.model import Measurement, Plan, Sampling
+from kembench.runs.model import Failure, Measurement, Plan, Sampling, Stage
 
 
 @dataclass(frozen=True)
@@ -35,19 +37,41 @@ class Pairing:
             one for one in self.head.measurements if one.id in in_base and one.variant not in failed
         ]
 
+    def changed_outputs(self, seed: int) -> list[OutputChange]:
+        """A side that cannot answer gains a failure, so its variant is no longer shared."""
+        variants = self.head.build.catalog.variants
+        wanted = dict.fromkeys(
+            (one.variant, tuple(variants[one.variant].as_checked(one.parameters).items()))
+            for one in self.shared
+        )
+        changes: list[OutputChange] = []
+        failed = set()
+        builds = (self.base.build, self.head.build)
+        with progress_bar(f"comparing outputs on {builds[1].target.name}", len(wanted)) as step:
+            for name, parameters in wanted:
+                try:
+                    if name not in failed:
+                        changes += compare_outputs(*builds, name, dict(parameters), seed)
+                except VariantFault as fault:
+                    failed.add(name)
+                    side = self.base if fault.in_twin else self.head
+                    side.verification.failures.append(fault.failure)
+                step()
+        return list(dict.fromkeys(changes))
+
 
 class Gate:
     """Building and checking happen once; `run` may then be repeated."""
 
     def __init__(self, base: Side, head: Side, selection: Selection, sampling: Sampling) -> None:
-        self._labels = (base.label, head.label)
+        self._base, self._head = base, head
         everything = _quick_variants(base.catalog) + _quick_variants(head.catalog)
         patterns = selection.patterns or own_variants(head.catalog) or everything
         for pattern in patterns:
             if not _names(base.catalog, [pattern]):
                 select(head.catalog, [pattern])  # Raises, with suggestions, if neither has it.
         selection = replace(selection, patterns=patterns, with_baselines=False)
-        self._plans = _plans(base.catalog, head.catalog, selection, sampling)
+        self._plans, self._remarks = _plans(base.catalog, head.catalog, selection, sampling)
         notice_skips(
             (f"{one.variant} on {one.target}", one.reason) for one in self._plans[1].skipped
         )
@@ -61,33 +85,83 @@ class Gate:
                 base.catalog, self._plans[0], target, [in_head], Depth.ANSWERS_ONLY
             )
             self.pairings.append(Pairing(in_base, in_head))
+        self._output_changes = [
+            one for pairing in self.pairings for one in pairing.changed_outputs(sampling.seed)
+        ]
 
     def run(self, settings: GateSettings) -> Comparison:
-        comparison = Comparison(*self._labels, settings.threshold)
-        comparison.skipped = [
-            f"{name} on {target}, {reason}" for (name, target), reason in self._misfits.items()
-        ]
-        before, after = (
-            [one for one in plan.measurements if (one.variant, one.target) not in self._misfits]
-            for plan in self._plans
-        )
-        comparison.note_membership(before, after)
-        compared = sum(len(pairing.shared) for pairing in self.pairings)
+        comparison = Comparison(self._base.label, self._head.label, settings.threshold)
+        comparison.remarks = [*self._base.remarks, *self._remarks]
+        self._note_unpaired(comparison)
+        shared = [one for pairing in self.pairings for one in pairing.shared]
+        answered = {(one.variant, one.target) for one in shared}
+        answered |= {(one.variant, one.target) for one in self._output_changes}
+        comparison.outputs_compared = len(answered)
+        comparison.output_changes = self._output_changes
+        comparison.outputs_may_change = settings.allow_changed_outputs
         for pairing in self.pairings:
-            sampling = PairedSampling(pairing.base, pairing.head, settings, compared)
+            sampling = PairedSampling(pairing.base, pairing.head, settings, len(shared))
             if pairing.shared:
                 comparison.changes += sampling.run(pairing.shared)
             comparison.note_growth(pairing.base.facts, pairing.head.facts)
             comparison.failures += pairing.head.verification.failures
-            comparison.failures += [
-                failure for failure, in_base in sampling.failures if not in_base
-            ]
-            in_base = [failure for failure, in_base in sampling.failures if in_base]
-            comparison.note_base_failures(pairing.base.verification.failures + in_base)
-        if not (comparison.changes or comparison.exit_code):
-            reasons = ["the two sides have no measurement in common", *comparison.remarks]
-            raise InputError("\n".join([*reasons, *comparison.skipped]))
+            comparison.base_failures += pairing.base.verification.failures
+            for failure, in_base in sampling.failures:
+                (comparison.base_failures if in_base else comparison.failures).append(failure)
+        self._judge_base(comparison, settings)
+        if self._output_changes and not settings.allow_changed_outputs:
+            comparison.remarks.append(
+                "if the outputs are meant to change, give --allow-changed-outputs"
+            )
         return comparison
+
+    def _note_unpaired(self, comparison: Comparison) -> None:
+        """Every selected variant that a side does not even try to build, with the reason."""
+        before, after = (
+            [one for one in plan.measurements if (one.variant, one.target) not in self._misfits]
+            for plan in self._plans
+        )
+        planned = {(one.variant, one.target) for one in before}
+        skipped = {
+            (one.variant or "everything", one.target): f"in the head: {one.reason}"
+            for one in self._plans[1].skipped
+            if (one.variant, one.target) not in planned
+        }
+        comparison.skipped = [
+            f"{name} on {target}, {reason}"
+            for (name, target), reason in (skipped | self._misfits).items()
+        ]
+        own = {one.variant: self._implementation_name(one.variant) for one in after}
+        absent, unreadable = self._base.absent, self._base.unreadable
+        for variant, target in dict.fromkeys((one.variant, one.target) for one in after):
+            if reason := absent.get(own[variant]):
+                comparison.new.append(f"{variant} on {target}: {reason}")
+            elif reason := unreadable.get(own[variant]):
+                comparison.base_failures.append(Failure.of(variant, target, Stage.BUILD, reason))
+        others = [one for one in after if own[one.variant] not in (*absent, *unreadable)]
+        comparison.note_membership(before, others)
+
+    def _implementation_name(self, variant: str) -> str:
+        """Empty if the variant is none of the user's."""
+        catalog = self._head.catalog
+        used = catalog.implementation_of(catalog.variants[variant])
+        return next(
+            (name for name, one in catalog.additions.implementations.items() if one is used), ""
+        )
+
+    def _judge_base(self, comparison: Comparison, settings: GateSettings) -> None:
+        """A wrong answer is the commit's own. Any other failure may be due to how we built it."""
+        if all(one.stage is Stage.CHECK for one in comparison.base_failures):
+            return
+        if self._base.gaps:
+            comparison.base_in_doubt = True
+            comparison.remarks += self._base.gaps
+        elif not settings.allow_broken_base:
+            comparison.base_in_doubt = True
+            comparison.remarks.append(
+                "the base has only what is committed; if that commit is broken, and the head "
+                "mends it, give --allow-broken-base"
+            )
 
 
 def _misfits(base: Catalog, head: Catalog, selection: Selection) -> dict[tuple[str, str], str]:
@@ -138,8 +212,10 @@ class _NothingSelected(InputError):
     """Says less than any other reason for an empty plan."""
 
 
-def _plans(base: Catalog, head: Catalog, selection: Selection, sampling: Sampling) -> list[Plan]:
-    """A side that has nothing of the selection gets an empty plan, unless both do."""
+def _plans(
+    base: Catalog, head: Catalog, selection: Selection, sampling: Sampling
+) -> tuple[list[Plan], list[str]]:
+    """A side that has nothing of the selection gets an empty plan and a remark, unless both do."""
     plans, errors = [], []
     for catalog, other in ((base, head), (head, base)):
         planner = Planner(catalog, sampling.counter)
@@ -153,5 +229,5 @@ def _plans(base: Catalog, head: Catalog, selection: Selection, sampling: Samplin
         raise min(reversed(errors), key=lambda error: isinstance(error, _NothingSelected))
     if errors and not isinstance(errors[0], _NothingSelected):
         side = "head" if plans[0].measurements else "base"
-        notice(f"the {side} has nothing to measure: {errors[0]}")
-    return plans
+        return plans, [f"the {side} has nothing to measure: {errors[0]}"]
+    return plans, []

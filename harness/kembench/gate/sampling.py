@@ -28,6 +28,8 @@ class GateSettings:
     planted: Mapping[str, float] = field(default_factory=dict)
     """For calibration: by measurement id, the fraction by which the head is slowed."""
     quiet: bool = False
+    allow_changed_outputs: bool = False
+    allow_broken_base: bool = False
 
 
 @dataclass

@@ -24,14 +24,18 @@ def compare_runs(
         if not results.run.complete:
             raise InputError(f"{label} is unfinished; resume it first")
     comparison = Comparison(*labels, threshold, failures=list(head.run.failures))
-    comparison.note_base_failures(base.run.failures)
+    comparison.base_failures = list(base.run.failures)
     shared = [
         one
         for one in head.measurements.values()
         if not one.twin and one.id in base.measurements and base.cost([one]) and head.cost([one])
     ]
     if not shared and not comparison.failures:
-        raise InputError("the two runs have no measurement in common")
+        reasons = (
+            f"{one.variant} on {one.target} fails in the base: {one.message}"
+            for one in base.run.failures
+        )
+        raise InputError("\n".join(["the two runs have no measurement in common", *reasons]))
     pair = _Pair(base, head, shared, threshold)
     comparison.changes = [pair.change(one) for one in shared]
     if comparison.count(GateVerdict.NOT_COMPARABLE) == len(shared) and not comparison.failures:
@@ -39,11 +43,25 @@ def compare_runs(
             "\n".join(dict.fromkeys(f"not comparable: {one.basis}" for one in comparison.changes))
         )
     comparison.note_membership(base.measurements.values(), head.measurements.values())
+    comparison.skipped = list(_unmeasured(base, head))
     same_tools = {one.target for one in shared if not pair.difference(one, ("compiler", "flags"))}
     comparison.note_growth(
         base.run.facts, (one for one in head.run.facts if one.target in same_tools)
     )
     return comparison
+
+
+def _unmeasured(base: Results, head: Results) -> Iterator[str]:
+    """What has no verdict, though it is neither new, nor lost, nor failed."""
+    failed = {(one.variant, one.target) for side in (base, head) for one in side.run.failures}
+    for one in head.measurements.values():
+        if one.twin or one.id not in base.measurements or (one.variant, one.target) in failed:
+            continue
+        sides = (("base", base), ("head", head))
+        if empty := [name for name, side in sides if not side.cost([one])]:
+            yield f"{one.label} on {one.target}: it has no samples in the {' or the '.join(empty)}"
+    for skip in head.run.plan.skipped:
+        yield f"{skip.variant or 'everything'} on {skip.target}, in the head: {skip.reason}"
 
 
 class _Pair:

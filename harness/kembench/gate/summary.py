@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from kembench.base.markdown import escape_markdown
-from kembench.gate.verdicts import Change, Comparison, GateVerdict, Growth
+from kembench.base.markdown import escape_markdown, one_line
+from kembench.gate.verdicts import Change, Comparison, GateVerdict, Growth, OutputChange
 from kembench.runs.model import format_parameters
 
 MAX_ROWS = 150
 """In each table. GitHub cuts a comment off at 65,536 characters."""
 
-HEADLINES = {0: "passed", 1: "failed", 3: "could not be completed", 4: "undecided"}
 ALWAYS_SHOWN = (
     GateVerdict.REGRESSED,
     GateVerdict.UNDECIDED,
@@ -23,19 +22,28 @@ def comparison_markdown(comparison: Comparison) -> str:
         f"{count} {one.value}" for one in GateVerdict if (count := comparison.count(one))
     )
     changes = sorted(comparison.changes, key=lambda change: list(GateVerdict).index(change.outcome))
+    uncompared = ", ".join(f"{count} {cause}" for cause, count in comparison.uncompared.items())
     failures = (f"{one.variant} on {one.target}: {one.message}" for one in comparison.failures)
-    headline = HEADLINES[comparison.exit_code]
-    partial = comparison.count(GateVerdict.NOT_COMPARABLE) or comparison.skipped
-    if partial and not comparison.exit_code:
-        headline += " where comparable"
-    parts = [
-        f"## kembench: {headline}",
+    in_base = (
+        f"{one.variant} on {one.target} is not compared, as the base fails: {one.message}"
+        for one in comparison.base_failures
+    )
+    meant = ", as is meant" if comparison.outputs_may_change else ""
+    sentences = [
         f"Compared {escape_markdown(comparison.head)} with "
         f"{escape_markdown(comparison.base)}, at a threshold of "
-        f"{100 * comparison.threshold:g}%: {counts or 'no measurements'}. "
-        "The intervals hold together with 95% confidence.",
+        f"{100 * comparison.threshold:g}%: {counts or 'no measurements'}.",
+        f"**Not compared: {uncompared}.**" if uncompared else "",
+        _outputs_sentence(comparison),
+        "The intervals hold together with 95% confidence." if changes else "",
+    ]
+    parts = [
+        f"## kembench: {comparison.outcome.headline}",
+        " ".join(filter(None, sentences)),
         _list("Failed", failures),
+        _list(f"Outputs changed{meant}", map(_output_line, comparison.output_changes)),
         _list("Lost", comparison.lost),
+        _list("The base fails", in_base),
         _list("Skipped", comparison.skipped),
         _change_table([one for one in changes if one.outcome in ALWAYS_SHOWN]),
         _growth_table(comparison.growth),
@@ -47,9 +55,31 @@ def comparison_markdown(comparison: Comparison) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
+def _outputs_sentence(comparison: Comparison) -> str:
+    compared = comparison.outputs_compared
+    if not compared:
+        return "Outputs were not compared."
+    changed = len({(one.variant, one.target) for one in comparison.output_changes})
+    return f"Outputs: {compared - changed} the same, {changed} changed."
+
+
+def _output_line(one: OutputChange) -> str:
+    return f"{one.variant} on {one.target}, {one.operation}: {one.difference}"
+
+
 def _list(title: str, items: Iterable[str]) -> str:
-    lines = [f"- {escape_markdown(' '.join(item.split())[:300])}" for item in items]
-    return "\n".join([f"**{title}**", "", *_capped(lines)]) if lines else ""
+    """Nothing is cut. An item's further lines become a code block, unless they were just shown."""
+    lines: list[str] = []
+    shown = ""
+    for item in items:
+        first, _, rest = item.strip().partition("\n")
+        lines.append(f"- {escape_markdown(first)}")
+        if rest and rest == shown:
+            lines[-1] += " (continued as above)"
+        elif rest:
+            lines += ["", *(f"      {one_line(line)}" for line in rest.splitlines()), ""]
+            shown = rest
+    return "\n".join([f"**{title}**", "", *lines]).rstrip() if lines else ""
 
 
 def _capped(lines: list[str]) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from kembench.base.metrics import metric_named
+from kembench.errors import CheckError, InputError, MachineError
 from kembench.runs.model import Fact, Failure, Measurement, Stage
 from kembench.stats.estimators import Estimate
 
@@ -50,6 +51,30 @@ class Growth:
     base_value: float
 
 
+@dataclass(frozen=True)
+class OutputChange:
+    variant: str
+    target: str
+    operation: str
+    difference: str
+    """Names the field, as in `ss differs`."""
+
+
+class Outcome(Enum):
+    """Of a whole comparison: its headline and its exit code."""
+
+    FAILED = ("failed", CheckError.exit_code)
+    INCOMPLETE = ("could not be completed", MachineError.exit_code)
+    UNDECIDED = ("undecided", UNDECIDED_EXIT_CODE)
+    NOTHING_COMPARED = ("nothing was compared", InputError.exit_code)
+    PARTLY_COMPARED = ("passed where comparable", 0)
+    PASSED = ("passed", 0)
+
+    def __init__(self, headline: str, exit_code: int) -> None:
+        self.headline = headline
+        self.exit_code = exit_code
+
+
 @dataclass
 class Comparison:
     base: str
@@ -63,33 +88,55 @@ class Comparison:
     """Of the head."""
     remarks: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
-    """What a side's own checkout of an upstream cannot build, with the reason."""
+    """What a side cannot build or has not measured, with the reason."""
+    base_failures: list[Failure] = field(default_factory=list)
+    base_in_doubt: bool = False
+    """The base failed in a way that may be our fault, or the machine's."""
+    outputs_compared: int = 0
+    """For how many variants, counted on each target. Stored runs hold no outputs."""
+    output_changes: list[OutputChange] = field(default_factory=list)
+    outputs_may_change: bool = False
 
     def count(self, outcome: GateVerdict) -> int:
         return sum(change.outcome is outcome for change in self.changes)
 
     @property
-    def exit_code(self) -> int:
+    def uncompared(self) -> dict[str, int]:
+        """By cause, how many variants or single measurements have no verdict."""
+        counts = {
+            "failing in the head": len({(one.variant, one.target) for one in self.failures}),
+            "failing in the base": len({(one.variant, one.target) for one in self.base_failures}),
+            "lost": len(self.lost),
+            "new": len(self.new),
+            "skipped": len(self.skipped),
+        }
+        return {cause: count for cause, count in counts.items() if count}
+
+    @property
+    def outcome(self) -> Outcome:
         wrong = any(failure.stage is Stage.CHECK for failure in self.failures)
-        if wrong or self.lost or self.count(GateVerdict.REGRESSED):
-            return 1
-        if self.failures:
-            return 3
-        return UNDECIDED_EXIT_CODE if self.count(GateVerdict.UNDECIDED) else 0
+        changed = self.output_changes and not self.outputs_may_change
+        if wrong or changed or self.lost or self.count(GateVerdict.REGRESSED):
+            return Outcome.FAILED
+        if self.failures or self.base_in_doubt:
+            return Outcome.INCOMPLETE
+        if self.count(GateVerdict.UNDECIDED):
+            return Outcome.UNDECIDED
+        if not self.changes:
+            return Outcome.NOTHING_COMPARED
+        if self.uncompared or self.count(GateVerdict.NOT_COMPARABLE):
+            return Outcome.PARTLY_COMPARED
+        return Outcome.PASSED
+
+    @property
+    def exit_code(self) -> int:
+        return self.outcome.exit_code
 
     def note_membership(self, base: Iterable[Measurement], head: Iterable[Measurement]) -> None:
         """Record what only one side has: a whole variant, or else single measurements."""
         before, after = ([one for one in side if not one.twin] for side in (base, head))
         self.lost += _only_in(before, after)
         self.new += _only_in(after, before)
-
-    def note_base_failures(self, failures: Iterable[Failure]) -> None:
-        """They do not fail the gate, or no fix could ever pass it."""
-        for one in failures:
-            reason = one.message.partition("\n")[0]
-            self.remarks.append(
-                f"{one.variant} on {one.target} is not compared, as the base fails: {reason}"
-            )
 
     def note_growth(self, base: Iterable[Fact], head: Iterable[Fact]) -> None:
         before = {fact.key: fact.value for fact in base if metric_named(fact.metric).gated}
