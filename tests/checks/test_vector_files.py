@@ -122,7 +122,10 @@ PASSING = {
     "1 refused by encaps, 1 accepted by decaps, 1 refused by decaps), "
     "not checked: 1 without the key to check",
     f'[{{"acvVersion": "1.0"}}, {ACVP_KEYGEN}]': ("ACVP (1 answered by keygen)"),
-    CCTV: "CCTV (1 answered by keygen + encaps + decaps)",
+    CCTV: "CCTV (1 answered by keygen, 1 answered by encaps + decaps)",
+    # The draft's hash of this d is the standard's of D at rank 2.
+    CCTV.replace(D.hex(), D.hex() + "02", 1): "CCTV (1 answered by encaps + decaps), "
+    "not checked: 1 of the key generation of FIPS 203's draft",
     assignments(dk=DK, c=BAD_C, K=REJECTION): "CCTV (1 answered by decaps)",
     f"{BAD_EK.hex()}\n" * 2: "CCTV (2 refused by encaps)",
     response() + response(seed=None): "response file (2 vectors, 2 with rejection keys)",
@@ -200,6 +203,7 @@ BAD_FILES = {
     results({"k": K}): "put prompt.json beside it",
     '{"algorithm": "ML-DSA", "testGroups": []}': "vectors for 'ML-DSA'",
     '{"testGroups": [], "testGroups": []}': "'testGroups' is given twice",
+    f"// vectors\n{ACVP}": "line 1 starts neither JSON nor a response or CCTV file: '// vectors'",
     "{}": "must hold one object with testGroups",
     WYCHEPROOF[:-9]: "is not valid JSON",
     "[" * 100_000: "nested too deeply",

@@ -1,5 +1,6 @@
 """The text files for ML-KEM of C2SP's CCTV. They name no parameter set, so a key's length does."""
 
+import hashlib
 from pathlib import Path
 
 from kembench.checks.answers.kem_tests import ML_KEM_SIZES, KemTest, Skipped, Step, ml_kem_test
@@ -21,13 +22,24 @@ def cctv_vector(path: Path) -> list[KemTest | Skipped]:
     whole = not given.keys() <= set(DECAPSULATION)
     if missing := [name for name in (WHOLE if whole else DECAPSULATION) if name not in given]:
         raise InputError(f"{path} has no {missing[0]}, as CCTV's files do, and no count")
+    parameter_set = _set_of(str(path), "sk", given["dk"])
     steps = [Step("decaps", {"sk": given["dk"], "ct": given["c"]}, {"ss": given["K"]})]
-    if whole:
-        steps[:0] = [
-            Step("keygen", {}, {"pk": given["ek"], "sk": given["dk"]}, given["d"] + given["z"]),
-            Step("encaps", {}, {"ct": given["c"], "ss": given["K"]}, given["m"]),
-        ]
-    return [ml_kem_test(path.name, _set_of(str(path), "sk", given["dk"]), *steps)]
+    if not whole:
+        return [ml_kem_test(path.name, parameter_set, *steps)]
+    keys, sent = {"pk": given["ek"], "sk": given["dk"]}, {"ct": given["c"], "ss": given["K"]}
+    steps.insert(0, Step("encaps", {"pk": given["ek"]}, sent, given["m"]))
+    keygen = Step("keygen", {}, keys, given["d"] + given["z"])
+    return [
+        Skipped(parameter_set, "of the key generation of FIPS 203's draft")
+        if _is_from_draft(given["d"], given["ek"])
+        else ml_kem_test(path.name, parameter_set, keygen),
+        ml_kem_test(path.name, parameter_set, *steps),
+    ]
+
+
+def _is_from_draft(d: bytes, ek: bytes) -> bool:
+    """The draft expanded d alone into the matrix's seed, and the standard appends the rank."""
+    return ek.endswith(hashlib.sha3_512(d).digest()[:32])
 
 
 def cctv_bad_keys(path: Path) -> list[KemTest | Skipped]:

@@ -49,7 +49,7 @@ def read_suite(path: Path) -> Suite | None:
     """None for a response file, which is too large to be read whole."""
     if path.exists() and not path.is_file():
         raise InputError(f"cannot read {path}: it is a folder or a pipe, and not a file")
-    _, start = next(read_lines(path), (0, ""))
+    number, start = next(read_lines(path), (0, ""))
     if start.startswith(("{", "[")):
         document = read_json(path)
         if document.keys() & {"vsId", "mode"}:
@@ -58,6 +58,10 @@ def read_suite(path: Path) -> Suite | None:
     is_bare_key = len(start) >= ML_KEM_SIZES["ML-KEM-512"]["pk"] and not start.strip(
         string.hexdigits
     )
+    if start and not is_bare_key and "=" not in start:
+        raise InputError(
+            f"{path}: line {number} starts neither JSON nor a response or CCTV file: {start!r:.30}"
+        )
     if not is_bare_key and start.partition("=")[0].strip() not in ("d", "dk"):
         return None
     if path.stat().st_size > MAX_CCTV_BYTES:
