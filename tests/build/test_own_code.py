@@ -115,5 +115,20 @@ def test_a_change_to_any_included_file_is_built(toy_kem, kembench, tmp_path):
     assert "ext/own" in kembench(*check, exits=1).stderr
 
 
+def test_a_linked_api_h_takes_its_own_folders_sizes_and_cflags(toy_kem, kembench, tmp_path):
+    """As in SUPERCOP, where the sets of Kyber share one api.h. A dangling link does no harm."""
+    other, own = toy_kem(tmp_path / "a"), toy_kem(tmp_path / "the larger set")
+    api = other / "api.h"
+    api.write_text('#include "params.h"\n' + api.read_text().replace("800", "SECRET_BYTES"))
+    (other / "params.h").write_text("#define SECRET_BYTES 1\n")
+    (own / "params.h").write_text("#define SECRET_BYTES (400 * KYBER_K)\n")
+    (own / "api.h").unlink()
+    (own / "api.h").symlink_to("../a/api.h")
+    for name in ("gone.h", "gone.c"):
+        (own / name).symlink_to("nowhere")
+    check = ("kat", "ext/own", "--target", "ref", "--impl", f"own={own}")
+    assert "ok    ext/own" in kembench.using(CFLAGS="-O0 -DKYBER_K=2")(*check).stdout
+
+
 def test_the_home_of_an_unknown_user_is_no_folder(kembench):
     assert "is not a folder" in kembench("list", "--impl", "x=~no-such-user/kem", exits=2).stderr

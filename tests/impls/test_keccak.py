@@ -6,6 +6,7 @@ import hashlib
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from kembench.build.compiler import make_all
 from kembench.build.recipes import RecipeBook
 
 HASHES = {
@@ -25,7 +26,7 @@ pytestmark = pytest.mark.parametrize("ways", [1, 4])
 def sponges(build, catalog, shared_object, target):
     toolchain = build(target, "mac/poly1305").toolchain
     core = RecipeBook(catalog, toolchain).recipe(catalog.piece("core", target, {}))
-    objects = [unit.output for unit in core.units]
+    objects = make_all([core], "building").objects[core]
     return ctypes.CDLL(shared_object("sponges", f"-I{catalog.root}/impls/shims", *objects))
 
 

@@ -5,6 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
+from kembench.build.compiler import make_all
 from kembench.build.recipes import RecipeBook
 from kembench.catalog.selection import select
 from model import nist
@@ -59,15 +60,16 @@ def compile_observed(build, catalog, shared_object, target):
     """compile_observed(folder) compiles that masking library with the target's flags."""
     toolchain = build(target, "kyber512/fo-masked").toolchain
     book, (variant,) = RecipeBook(catalog, toolchain), select(catalog, ["kyber512/fo-masked"])
-    core, masked = (
-        book.recipe(catalog.piece(key, target, variant.variables)).units
-        for key in ("core", "masked")
-    )
-    flags = masked[0].command[len(toolchain.command) : -2]
-    objects = [one.output for one in core if one.source.name.lower().startswith("keccak")]
+    recipes = [
+        book.recipe(catalog.piece(key, target, variant.variables)) for key in ("core", "masked")
+    ]
+    made = make_all(recipes, "building")
+    core, masked = (list(zip(one.units, made.objects[one], strict=True)) for one in recipes)
+    flags = masked[0][0].command[len(toolchain.command) : -2]
+    objects = [path for one, path in core if one.source.name.lower().startswith("keccak")]
     objects += [
-        one.output
-        for one in masked
+        path
+        for one, path in masked
         if not one.source.is_relative_to(book.impls)
         or one.source.parent.name == "primitives"
         or one.source.stem in ("fields", "memory")

@@ -24,7 +24,10 @@ class FolderDigests:
 
     @staticmethod
     def _digest(folder: Path, suffix: str | tuple[str, ...] = "") -> str:
-        """Of the names and contents of all files below `folder` that end in `suffix`."""
+        """Of the names and contents of all files below `folder` that end in `suffix`.
+
+        A dangling link is no file.
+        """
         entries = []
         for parent, children, names in os.walk(folder):
             children[:] = [child for child in children if not child.startswith(".")]
@@ -32,6 +35,8 @@ class FolderDigests:
             entries += [
                 (inside, name, file_digest(f"{parent}/{name}"))
                 for name in names
-                if name.endswith(suffix) and not name.startswith(".")
+                if name.endswith(suffix)
+                and not name.startswith(".")
+                and Path(parent, name).is_file()
             ]
         return digest_of(sorted(entries))

@@ -2,60 +2,200 @@
 
 import os
 import shutil
-import sysconfig
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
-from functools import partial
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from kembench.base.locations import cache_root
 from kembench.base.machine import usable_cores
-from kembench.base.programs import run_program
 from kembench.base.progress import notice, progress_bar
-from kembench.build.recipes import CMakeProject, Recipe, Unit
+from kembench.build.dependencies import Tools
+from kembench.build.recipes import Recipe
+from kembench.build.records import (
+    Reading,
+    Snapshot,
+    files_of,
+    read_records,
+    unsealed_record,
+    with_record,
+)
+from kembench.build.steps import KEY_LENGTH, Step, Unit, output_digest
 from kembench.errors import MachineError
 
-Failures = dict[Path, str]
+
+@dataclass(frozen=True)
+class Output:
+    path: Path
+    digest: str
 
 
-def make(recipes: Iterable[Recipe], title: str) -> Failures:
-    """Build what is missing. Returns a message for each output that could not be made."""
-    missing = [recipe for recipe in recipes if not recipe.output.exists()]
-    if not missing:
-        return {}
-    with _locked_scratch() as scratch:
-        missing = [recipe for recipe in missing if not recipe.output.exists()]
-        projects = {recipe.project for recipe in missing if recipe.project}
-        units = {unit.output: unit for recipe in missing for unit in recipe.units}
-        stages: list[dict[Path, Callable[[Path], object]]] = [
-            {project.output: partial(_run_cmake, project) for project in projects},
-            {output: partial(_compile, unit) for output, unit in units.items()},
-        ]
-        stages = [{key: job for key, job in jobs.items() if not key.exists()} for jobs in stages]
-        failures: Failures = {}
-        with progress_bar(title, sum(map(len, stages)) + len(missing)) as step:
-            for jobs in stages:
-                failures |= _run_jobs(jobs, scratch, step)
-            links: dict[Path, Callable[[Path], object]] = {}
-            for recipe in missing:
-                if cause := _first_failure(recipe, failures):
-                    failures[recipe.output] = cause
-                else:
-                    links[recipe.output] = partial(_link, recipe)
-            return failures | _run_jobs(links, scratch, step)
+@dataclass(frozen=True)
+class Made:
+    outputs: dict[Recipe, Output] = field(default_factory=dict)
+    objects: dict[Recipe, list[Path]] = field(default_factory=dict)
+    """In the order of the recipe's units."""
+    failures: dict[Recipe, str] = field(default_factory=dict)
 
 
-def make_all(recipes: Iterable[Recipe], title: str) -> None:
-    for message in make(recipes, title).values():
+def make(recipes: Iterable[Recipe], title: str) -> Made:
+    """Build what is missing, outdated or damaged."""
+    wanted, cache = list(recipes), _Cache()
+    made = _follow(wanted, cache, cache.find)
+    if len(made.outputs) == len(set(wanted)):
+        return made
+    unlinked = [recipe for recipe in wanted if recipe not in made.outputs]
+    steps = {step for one in unlinked for step in (one.project, *one.units) if step}
+    total = len(steps - cache.outputs.keys()) + len(unlinked)
+    with _locked_scratch() as scratch, progress_bar(title, total) as advance:
+        return _follow(wanted, cache, _Builder(cache, scratch, advance).build)
+
+
+def make_all(recipes: Iterable[Recipe], title: str) -> Made:
+    made = make(recipes, title)
+    for message in made.failures.values():
         raise MachineError(message)
+    return made
 
 
-def _first_failure(recipe: Recipe, failures: Failures) -> str | None:
-    needs: Sequence[CMakeProject | Unit | None] = (recipe.project, *recipe.units)
-    return next((failures[need.output] for need in needs if need and need.output in failures), None)
+class _Cache:
+    """What is known of each step so far."""
+
+    def __init__(self) -> None:
+        self.root = cache_root()
+        self.outputs: dict[Step, Output] = {}
+        self.failures: dict[Step, str] = {}
+
+    def records_of(self, step: Step) -> Path:
+        return self.root / "records" / f"{step.key[:KEY_LENGTH]}.json"
+
+    def find(self, steps: Iterable[Step]) -> None:
+        snapshot = Snapshot()
+        for step in dict.fromkeys(steps):
+            if step not in self.outputs and (output := self._recorded(step, snapshot)):
+                self.outputs[step] = output
+
+    def _recorded(self, step: Step, snapshot: Snapshot) -> Output | None:
+        places = step.places
+        for record in read_records(self.records_of(step)):
+            if snapshot.seal(step.key, record, places) == record.seal:
+                path = self.root / step.name_for(record.output)
+                if output_digest(step, path) == record.output:
+                    return Output(path, record.output)
+        return None
+
+
+def _follow(
+    recipes: Sequence[Recipe], cache: _Cache, obtain: Callable[[Iterable[Step]], None]
+) -> Made:
+    """Projects, then units, then links. A recipe drops out once one of its steps has no output."""
+    made, outputs = Made(), cache.outputs
+
+    def stage(steps: dict[Recipe, list[Step]]) -> dict[Recipe, list[Output]]:
+        obtain(step for own in steps.values() for step in own)
+        passed = {}
+        for recipe, own in steps.items():
+            found = [output for step in own if (output := outputs.get(step))]
+            if len(found) == len(own):
+                passed[recipe] = found
+            elif causes := [cache.failures[step] for step in own if step in cache.failures]:
+                made.failures[recipe] = causes[0]
+        return passed
+
+    projects = stage({one: [one.project] if one.project else [] for one in recipes})
+    objects = stage(
+        {one: [_seeing(unit, found) for unit in one.units] for one, found in projects.items()}
+    )
+    links: dict[Recipe, list[Step]] = {}
+    for recipe, found in objects.items():
+        made.objects[recipe] = [one.path for one in found]
+        library = recipe.project.library if recipe.project else ""
+        archives = [one.path / "lib" / library for one in projects[recipe]]
+        links[recipe] = [recipe.link.of(made.objects[recipe], archives)]
+    made.outputs.update({recipe: found[0] for recipe, found in stage(links).items()})
+    return made
+
+
+def _seeing(unit: Unit, projects: Sequence[Output]) -> Unit:
+    """With the headers that the projects installed."""
+    folders = tuple(project.path / "include" for project in projects)
+    return replace(unit, system_folders=unit.system_folders + folders) if folders else unit
+
+
+class _Builder:
+    """Needs the cache's lock."""
+
+    def __init__(self, cache: _Cache, scratch: Path, advance: Callable[[], None]) -> None:
+        self._cache = cache
+        self._advance = advance
+        self._tools = Tools(scratch)
+        self._unfinished = (scratch / f"step{number}" for number in count())
+
+    def build(self, steps: Iterable[Step]) -> None:
+        cache = self._cache
+        missing = [step for step in dict.fromkeys(steps) if step not in cache.outputs]
+        cache.find(missing)
+        started, snapshot = time.time_ns(), Snapshot()
+        executor = ThreadPoolExecutor(usable_cores())
+        try:
+            jobs = {}
+            for step in missing:
+                if step in cache.outputs:
+                    self._advance()
+                else:
+                    path = next(self._unfinished)
+                    jobs[executor.submit(step.run, self._tools, path)] = step, path
+            for finished in as_completed(jobs):
+                step, path = jobs[finished]
+                try:
+                    reading = finished.result()
+                    cache.outputs[step] = self._store(step, path)
+                    if reading:
+                        self._record(step, reading, snapshot, started)
+                except MachineError as error:
+                    cache.failures[step] = str(error)
+                self._advance()
+        finally:
+            executor.shutdown(cancel_futures=True)
+
+    def _store(self, step: Step, unfinished: Path) -> Output:
+        digest = output_digest(step, unfinished)
+        if digest is None:
+            raise MachineError(f"{step.compiler[0]} ended without an error, but made no output")
+        path = self._cache.root / step.name_for(digest)
+        if output_digest(step, path) != digest:
+            self._move(unfinished, path)
+        return Output(path, digest)
+
+    def _record(self, step: Step, reading: Reading, snapshot: Snapshot, started: int) -> None:
+        places, path = step.places, self._cache.records_of(step)
+        record = unsealed_record(reading, places, self._cache.outputs[step].digest)
+        seal = snapshot.seal(step.key, record, places)
+        # A file that was saved meanwhile may differ from what the tool read.
+        if seal is None or any(_changed(one, started) for one in files_of(record, places)):
+            return
+        unfinished = next(self._unfinished)
+        with suppress(ValueError):  # JSON cannot hold a name that is not UTF-8.
+            unfinished.write_bytes(with_record(path, replace(record, seal=seal)))
+            self._move(unfinished, path)
+
+    def _move(self, unfinished: Path, path: Path) -> None:
+        path.parent.mkdir(exist_ok=True)
+        if path.is_dir() or (unfinished.is_dir() and path.exists()):
+            path.replace(next(self._unfinished))
+        unfinished.replace(path)
+
+
+def _changed(path: str, since: int) -> bool:
+    try:
+        return Path(path).stat().st_ctime_ns > since
+    except OSError:
+        return True
 
 
 @contextmanager
@@ -80,53 +220,3 @@ def _locked_scratch() -> Iterator[Path]:
         raise MachineError(
             f"cannot build in {root}: {error.strerror}; KEMBENCH_CACHE chooses another folder"
         ) from error
-
-
-def _run_jobs(
-    jobs: dict[Path, Callable[[Path], object]], scratch: Path, step: Callable[[], None]
-) -> Failures:
-    failures: Failures = {}
-    executor = ThreadPoolExecutor(usable_cores())
-    try:
-        outputs = {executor.submit(job, scratch / key.name): key for key, job in jobs.items()}
-        for finished in as_completed(outputs):
-            output = outputs[finished]
-            try:
-                finished.result()
-                output.parent.mkdir(exist_ok=True)
-                (scratch / output.name).replace(output)
-            except MachineError as error:
-                failures[output] = str(error)
-            step()
-    finally:
-        executor.shutdown(cancel_futures=True)
-    return failures
-
-
-def _compile(unit: Unit, output: Path) -> None:
-    doing = f"compiling {unit.source.name}"
-    run_program([*unit.command, "-o", output], doing=doing, cwd=unit.source.parent)
-
-
-def _link(recipe: Recipe, output: Path) -> None:
-    run_program([*recipe.link, "-o", output], doing=f"linking {recipe.output.name}")
-    if recipe.rename:
-        run_program([*recipe.rename, output], doing=f"hiding the symbols of {recipe.output.name}")
-
-
-def _run_cmake(project: CMakeProject, output: Path) -> None:
-    # The cmake and ninja wheels put their programs beside this Python's other scripts.
-    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
-    environment = {key: value for key, value in os.environ.items() if key != "CFLAGS"}
-    tree = output.with_suffix(".build")
-    options = [
-        "-GNinja",
-        "-DCMAKE_BUILD_TYPE=Release",
-        "-DCMAKE_POSITION_INDEPENDENT_CODE=ON",
-        "-DCMAKE_INSTALL_LIBDIR=lib",
-        f"-DCMAKE_INSTALL_PREFIX={output}",
-        *project.options,
-    ]
-    run = partial(run_program, doing="upstream's CMake", environment=environment | {"PATH": path})
-    run(["cmake", "-S", project.source, "-B", tree, *options])
-    run(["cmake", "--build", tree, "--target", "install"])

@@ -74,5 +74,4 @@ def _unicorn(catalog: Catalog) -> Emulator:
 
 def _build_tool(catalog: Catalog, piece: Piece) -> Path:
     recipe = RecipeBook(catalog, find_tool_toolchain(catalog.target("ref"))).recipe(piece)
-    make_all([recipe], "building the instruction counter")
-    return recipe.output
+    return make_all([recipe], "building the instruction counter").outputs[recipe].path

@@ -15,6 +15,15 @@ from kembench.errors import InputError, MachineError
 
 SEARCH_PATHS = ("CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH")
 WITHOUT_SEARCH_PATHS = ("env", *(f"--unset={name}" for name in SEARCH_PATHS))
+TOOL_SETTINGS = (
+    "COMPILER_PATH",
+    "GCC_EXEC_PREFIX",
+    "CCC_OVERRIDE_OPTIONS",
+    "LD_RUN_PATH",
+    "SOURCE_DATE_EPOCH",
+)
+LISTING_FLAGS = ("-MD", "-MMD")
+"""They would get in the way of the build's own list of the files read."""
 BASE_FLAGS = (
     "-std=gnu11",
     "-O3",
@@ -36,7 +45,7 @@ class Toolchain:
     own_flags: tuple[str, ...]
     """Further flags for kembench's C alone, such as -Werror or a sanitizer."""
     identity: str
-    """Changes whenever the compiler does."""
+    """Changes whenever the compiler, the assembler or the linker does."""
 
 
 def find_toolchain(target: Target, cc: Sequence[str] = (), cflags: Sequence[str] = ()) -> Toolchain:
@@ -74,14 +83,18 @@ def _toolchain(
     if program is None:
         raise MachineError(f"the C compiler {command[0]} is missing; install gcc, or set CC")
     banner = run_program([*command, "--version"], doing="asking the compiler's version", timeout=60)
-    status = Path(program).stat()
+    cross = command[0].removesuffix("gcc") if command[0].endswith("-gcc") else ""
+    programs = (program, shutil.which(f"{cross}as"), shutil.which(f"{cross}ld"))
+    statuses = [Path(one).stat() for one in programs if one]
+    stamps = [(status.st_size, int(status.st_mtime)) for status in statuses]
+    settings = [os.environ.get(name) for name in TOOL_SETTINGS]
     return Toolchain(
         target=target,
         command=(*prefix, str(Path(program).absolute()), *command[1:]),
         version=banner.partition("\n")[0].strip(),
-        flags=flags,
+        flags=tuple(flag for flag in flags if flag not in LISTING_FLAGS),
         own_flags=own_flags,
-        identity=digest_of(command, banner, status.st_size, int(status.st_mtime), search_paths),
+        identity=digest_of(command, banner, stamps, search_paths, settings),
     )
 
 

@@ -6,6 +6,8 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
 from kembench.base.atomic import write_atomically
 from kembench.base.digests import FolderDigests, file_digest
 from kembench.base.locations import cache_root, user_path
@@ -14,6 +16,9 @@ from kembench.base.progress import notice
 from kembench.catalog.load import Catalog
 from kembench.errors import MachineError
 from kembench.runs.model import OWN_CHECKOUT
+
+_INDEX = TypeAdapter(dict[str, tuple[str, str]])
+"""The folder and version of each crate."""
 
 
 @dataclass(frozen=True)
@@ -40,10 +45,10 @@ def locate_pinned(catalog: Catalog, name: str) -> UpstreamSource:
         )
     index = cache_root() / "upstream" / f"{file_digest(pins / 'Cargo.lock')[:16]}.json"
     try:
-        folder, version = json.loads(index.read_text())[upstream.crate]
+        folder, version = _INDEX.validate_json(index.read_bytes())[upstream.crate]
     except (OSError, ValueError, KeyError):
         folder = None
-    if folder is None or not Path(folder, upstream.folder).is_dir():
+    if folder is None or not os.path.isdir(Path(folder, upstream.folder)):  # noqa: PTH112
         crates = _ask_cargo(pins / "Cargo.toml")
         write_atomically(index, json.dumps(crates))
         folder, version = crates[upstream.crate]

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from kembench.base.digests import file_digest
 from kembench.build.compiler import make, make_all
 from kembench.build.emulation import Emulator, find_emulator
 from kembench.build.recipes import RecipeBook
@@ -79,27 +78,29 @@ def build_variants(
     )
     recipes = {(piece, other): books[other].recipe(piece) for piece, other in pieces}
     program = book.recipe(worker)
-    failed = make([program, *recipes.values()], f"building for {target.name}")
-    if message := failed.get(program.output):
+    made = make([program, *recipes.values()], f"building for {target.name}")
+    if message := made.failures.get(program):
         raise MachineError(message)
+    loaded = made.outputs[program]
     if target.bare_metal:
-        linked = {one.output: one for one in recipes.values()}
-        whole = [recipe for output, recipe in linked.items() if output not in failed]
-        program = book.firmware(program, whole, worker.libraries)
-        make_all([program], "linking the firmware")
+        entries = {
+            made.outputs[one].path: one.entry for one in recipes.values() if one in made.outputs
+        }
+        firmware = book.firmware(loaded.path, entries, worker.libraries)
+        loaded = make_all([firmware], "linking the firmware").outputs[firmware]
     emulator = find_emulator(catalog, target) if is_emulated(target, counter) else None
 
     @cache
     def binary(piece: Piece, other: str | None) -> Binary:
-        path = recipes[piece, other].output
+        output = made.outputs[recipes[piece, other]]
         name = f"{piece.name}@{other}" if other else piece.name
-        return Binary(name, path, file_digest(path), bool(piece.upstream), piece.in_code_size)
+        return Binary(name, output.path, output.digest, bool(piece.upstream), piece.in_code_size)
 
     built, failures = {}, {}
     for name, own in wanted.items():
         other = chosen[name].built_for
-        paths = [recipes[piece, other].output for piece in own]
-        if causes := [failed[path] for path in paths if path in failed]:
+        needed = [recipes[piece, other] for piece in own]
+        if causes := [made.failures[one] for one in needed if one in made.failures]:
             failures[name] = causes[0] + _header_hint(causes[0], own) + _layout_hint(catalog, own)
         else:
             backend = "+".join(
@@ -110,7 +111,7 @@ def build_variants(
             binaries = tuple(binary(piece, other) for piece in own)
             built[name] = BuiltVariant(chosen[name], binaries, backend)
     versions = {name: source.version for name, source in book.sources.items()}
-    loader = Binary(worker.name, program.output, file_digest(program.output), has_upstream=False)
+    loader = Binary(worker.name, loaded.path, loaded.digest, has_upstream=False)
     return Build(catalog, book.toolchain, loader, built, failures, versions, emulator)
 
 

@@ -84,7 +84,7 @@ class Piece:
     upstream_sources: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()
     upstream_folders: tuple[str, ...] = ()
-    """Searched for headers. Any change below them rebuilds the piece."""
+    """Searched for headers."""
     shims: tuple[str, ...] = ()
     """Further folders of our headers under impls/, searched before upstream's usual ones."""
     outside_folder: Path | None = None

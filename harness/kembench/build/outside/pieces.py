@@ -81,11 +81,15 @@ def _read_sizes(entries: CatalogEntries, piece: Piece, layout: Layout) -> dict[s
         entries.root / "impls" / piece.shims[0],
         *piece.further_folders,
     )
-    compiler = find_toolchain(targets_of(entries)["ref"]).command
+    toolchain = find_toolchain(targets_of(entries)["ref"])
     command = [
-        *compiler,
+        *toolchain.command,
+        *toolchain.flags,
         *piece.flags,
         *(f"-I{one}" for one in folders),
+        # These two would hide or pad the arrays.
+        "-fno-lto",
+        "-fno-sanitize=all",
         "-w",
         "-S",
         "-xc",
@@ -93,7 +97,12 @@ def _read_sizes(entries: CatalogEntries, piece: Piece, layout: Layout) -> dict[s
         "-",
     ]
     try:
-        assembly = run_program(command, doing="reading api.h", given=f"#include <api.h>\n{arrays}")
+        assembly = run_program(
+            command,
+            doing="reading api.h",
+            cwd=piece.outside_folder,
+            given=f"#include <api.h>\n{arrays}",
+        )
     except MachineError:
         return dict.fromkeys(macros, 0)
     sizes = {

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from kembench.base.atomic import write_atomically
 from kembench.build.packages.sources import SourceTree
-from kembench.build.recipes import RecipeBook, Unit
+from kembench.build.recipes import RecipeBook
+from kembench.build.steps import Unit
 from kembench.build.toolchain import find_toolchain
 from kembench.catalog.load import Catalog
 from kembench.catalog.model import Piece, Target, Variant
@@ -64,14 +65,9 @@ def _piece_files(
     """SUPERCOP compiles only the top folder, with no flags of ours, so each unit gets a wrapper."""
     roots = {"kembench": book.impls} | {name: one.folder for name, one in book.sources.items()}
     tree, files = SourceTree(piece.name, roots), {}
-    general = {*book.toolchain.flags, *book.toolchain.own_flags}
     for number, unit in enumerate(units):
-        flags = [flag for flag in unit.command if flag not in general]
-        folders = [
-            Path(flag.removeprefix("-I").removeprefix("-isystem"))
-            for flag in flags
-            if flag.startswith(("-I", "-isystem"))
-        ]
+        flags = [flag for flag in unit.flags if flag not in book.toolchain.own_flags]
+        folders = [*unit.folders, *unit.system_folders]
         given = (flag[2:].partition("=") for flag in flags if flag.startswith("-D"))
         own = {**defines, **{name: value if equals else "1" for name, equals, value in given}}
         lines = [f"#undef {name}" for name in NAMESPACE_MACROS]

@@ -5,6 +5,8 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
 from kembench.base.atomic import write_atomically
 from kembench.base.digests import digest_of
 from kembench.build.variants import BuiltVariant
@@ -20,6 +22,16 @@ class KeyPair:
     """The sizes of the draws that made it, so that NIST's generator can be moved past them."""
 
 
+@dataclass(frozen=True)
+class _Record:
+    seal: str
+    draws: list[int]
+
+
+def _seal(content: bytes, draws: list[int]) -> str:
+    return digest_of(hashlib.sha256(content).hexdigest(), draws)
+
+
 def key_file(built: BuiltVariant) -> Path:
     """Variants share it if the binaries that hold upstream's code are the same."""
     makers = [binary for binary in built.binaries if binary.has_upstream]
@@ -29,7 +41,7 @@ def key_file(built: BuiltVariant) -> Path:
 def remember_key(built: BuiltVariant, key: KeyPair) -> None:
     """Only for the key of the first vector, which every later check tries again."""
     content = b"".join(key.keys.get(name, b"") for name in STORED_ORDER)
-    record = {"sha256": hashlib.sha256(content).hexdigest(), "draws": key.draws}
+    record = {"seal": _seal(content, key.draws), "draws": key.draws}
     write_atomically(key_file(built), content)
     write_atomically(key_file(built).with_suffix(".json"), json.dumps(record))
 
@@ -38,13 +50,15 @@ def recall_key(built: BuiltVariant) -> KeyPair | None:
     """None if there is none, or it is damaged."""
     try:
         content = key_file(built).read_bytes()
-        record = json.loads(key_file(built).with_suffix(".json").read_text())
+        record = TypeAdapter(_Record).validate_json(
+            key_file(built).with_suffix(".json").read_bytes()
+        )
     except (OSError, ValueError):
         return None
-    if hashlib.sha256(content).hexdigest() != record["sha256"]:
+    if _seal(content, record.draws) != record.seal:
         return None
     keys = {}
     for name in STORED_ORDER:
         if size := built.variant.sizes.get(name):
             keys[name], content = content[:size], content[size:]
-    return KeyPair(keys, record["draws"])
+    return KeyPair(keys, record.draws)
