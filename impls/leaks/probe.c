@@ -1,6 +1,9 @@
 /* Stacked on a scheme by `kembench leaks`. There every random byte counts as secret, and so does
  * all that is made from it; this piece releases what a scheme's interface makes public.
  *
+ * After each operation of a KEM it sends marked.OPERATION if the secret that came out is marked as
+ * one, and else unmarked.OPERATION.
+ *
  * Setting: public = START:END,... the public byte ranges of the secret key. */
 #include <kembench/piece.h>
 #include <stdlib.h>
@@ -10,6 +13,7 @@
 typedef struct {
     kb_kem kem;
     const kb_kem *inner;
+    const kb_host *host;
     kb_signature signing;
     size_t ranges[MAX_RANGES][2];
 } probed_kem;
@@ -20,9 +24,29 @@ static int shown(int status) {
     return status;
 }
 
+static bool has_marked_byte(const uint8_t *bytes, size_t length) {
+    uint8_t marks = 0;
+#ifdef KB_CHECK_LEAKS
+    for (size_t i = 0; i < length && !marks; i++)
+        (void)VALGRIND_GET_VBITS(bytes + i, &marks, 1);
+#endif
+    (void)bytes, (void)length;
+    return marks;
+}
+
+#define REPORT(kem, operation, secret, length)                                                     \
+    report(kem, "unmarked." operation, "marked." operation, secret, length)
+
+static void report(const kb_kem *kem, const char *unmarked, const char *marked,
+                   const uint8_t *secret, size_t length) {
+    const kb_host *host = ((const probed_kem *)kem)->host;
+    host->send_number(has_marked_byte(secret, length) ? marked : unmarked, 1);
+}
+
 static int keygen(const kb_kem *kem, uint8_t *pk, uint8_t *sk) {
     const probed_kem *self = (const probed_kem *)kem;
     int status = self->inner->keygen(self->inner, pk, sk);
+    REPORT(kem, "keygen", sk, kem->sk_bytes);
     KB_DECLASSIFY(pk, kem->pk_bytes - self->signing.sk_bytes);
     KB_CLASSIFY(sk, kem->sk_bytes - self->signing.pk_bytes);
     KB_DECLASSIFY(sk + kem->sk_bytes - self->signing.pk_bytes, self->signing.pk_bytes);
@@ -34,13 +58,16 @@ static int keygen(const kb_kem *kem, uint8_t *pk, uint8_t *sk) {
 static int encaps(const kb_kem *kem, uint8_t *ct, uint8_t *ss, const uint8_t *pk) {
     const kb_kem *inner = ((const probed_kem *)kem)->inner;
     int status = inner->encaps(inner, ct, ss, pk);
+    REPORT(kem, "encaps", ss, kem->ss_bytes);
     KB_DECLASSIFY(ct, kem->ct_bytes);
     return shown(status);
 }
 
 static int decaps(const kb_kem *kem, uint8_t *ss, const uint8_t *ct, const uint8_t *sk) {
     const kb_kem *inner = ((const probed_kem *)kem)->inner;
-    return shown(inner->decaps(inner, ss, ct, sk));
+    int status = inner->decaps(inner, ss, ct, sk);
+    REPORT(kem, "decaps", ss, kem->ss_bytes);
+    return shown(status);
 }
 
 static void load(const kb_kem *kem, void *loaded, const uint8_t *sk) {
@@ -50,13 +77,16 @@ static void load(const kb_kem *kem, void *loaded, const uint8_t *sk) {
 
 static int decaps_loaded(const kb_kem *kem, uint8_t *ss, const uint8_t *ct, void *loaded) {
     const kb_kem *inner = ((const probed_kem *)kem)->inner;
-    return shown(inner->decaps_loaded(inner, ss, ct, loaded));
+    int status = inner->decaps_loaded(inner, ss, ct, loaded);
+    REPORT(kem, "decaps", ss, kem->ss_bytes);
+    return shown(status);
 }
 
 static kb_error probe_kem(kb_stack *stack) {
     const kb_kem *inner = stack->kem;
     probed_kem *self = kb_allocate(sizeof *self);
     self->inner = inner;
+    self->host = stack->host;
     self->signing = stack->signature ? *stack->signature : (kb_signature){0};
     self->kem = (kb_kem){inner->pk_bytes,
                          inner->sk_bytes,

@@ -241,7 +241,7 @@ class Protocol(Entry):
 
 
 class KnownLeak(Entry):
-    kinds: list[Literal["address", "branch", "division"]]
+    kinds: list[Literal["address", "branch", "division", "floating-point division", "square root"]]
     where: str
     """A regular expression that is searched for in PATH:FUNCTION of each frame on the stack."""
     reason: str

@@ -56,7 +56,7 @@ def leaks(
             checks += check_leaks(catalog, target, present, cc, cflags)
     for check in checks:
         click.echo(f"{check.outcome}: {check.variant} {check.target}")
-        for line in (*map(str, check.findings), *filter(None, [check.reason])):
+        for line in (*map(str, check.findings), *filter(None, [check.reason]), *check.notes):
             click.echo(f"    {line}")
     raise_for_leaks(checks)
     if names := [check.variant for check in checks if check.outcome == "not checked"]:

@@ -271,6 +271,8 @@ class LeakCheck(Stored):
     findings: list[LeakFinding] = []
     reason: str | None = None
     """Why it was not checked."""
+    notes: list[str] = []
+    """What the outcome does not cover."""
 
 
 class Run(Stored):

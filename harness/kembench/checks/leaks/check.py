@@ -1,34 +1,22 @@
-"""Builds variants for the constant-time check, and judges what it finds."""
+"""Checks variants for constant time, and judges what it finds."""
 
-import os
 import re
 import shutil
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 
 from kembench.base.progress import progress_bar
-from kembench.build.toolchain import find_toolchain
-from kembench.build.variants import Build, build_variants
+from kembench.build.upstream import locate_pinned
 from kembench.catalog.load import Catalog
 from kembench.catalog.model import Target, Variant
-from kembench.checks.answers.variants import parameters_to_check
-from kembench.checks.leaks.divisions import divisions_in
-from kembench.checks.leaks.memcheck import Observation, watch
+from kembench.checks.leaks.checkout import Checkouts
+from kembench.checks.leaks.coverage import gaps_and_notes
+from kembench.checks.leaks.disassembly import disassemble
+from kembench.checks.leaks.memcheck import Watched, watch
+from kembench.checks.leaks.observations import Observation
+from kembench.checks.leaks.subject import Subject, build_subjects, subject_of
 from kembench.errors import KembenchError, MachineError
 from kembench.runs.model import LeakCheck, LeakFinding, without_paths
-
-CHECK_FLAGS = (
-    "-DKB_CHECK_LEAKS",
-    "-DOQS_ENABLE_TEST_CONSTANT_TIME",
-    "-gdwarf-4",
-    "-Wl,--section-start=.text=0x400000",
-)
-"""They turn on declassification and line numbers, and change no optimisation. The last moves the
-code away from address 0, where the line numbers of discarded functions would overlap it."""
-
-HARNESS = re.compile(r".*/impls/(drivers|worker|support)/[^/]*")
-"""Code that sets up and compares, and is not under test."""
 
 
 def check_leaks(
@@ -43,25 +31,16 @@ def check_leaks(
         return [unchecked(variant.name, target, reason) for variant in variants]
     if not shutil.which("valgrind"):
         raise MachineError("the constant-time check needs valgrind (package valgrind)")
-    toolchain = find_toolchain(target, cc, (*cflags, *CHECK_FLAGS))
-    probed = [_with_probe(catalog, variant) for variant in variants]
-    build = build_variants(catalog, target, probed, toolchain=toolchain)
+    builds = build_subjects(catalog, target, variants, cc, cflags)
     checks = []
     with progress_bar(f"checking constant time on {target.name}", len(variants)) as step:
         for variant in variants:
             try:
-                checks.append(_check(build, variant.name))
+                checks.append(_check(subject_of(builds[variant.name], variant.name), target))
             except KembenchError as error:
                 checks.append(unchecked(variant.name, target, str(error)))
             step()
     return checks
-
-
-def _with_probe(catalog: Catalog, variant: Variant) -> Variant:
-    """The probe goes on top of the scheme, below any protocol and the driver."""
-    place = len(catalog.variants[variant.needs[0] if variant.needs else variant.name].pieces) - 1
-    pieces = (*variant.pieces[:place], "leak-probe", *variant.pieces[place:])
-    return replace(variant, pieces=pieces, needs=())
 
 
 def unchecked(name: str, target: Target, reason: str) -> LeakCheck:
@@ -70,43 +49,82 @@ def unchecked(name: str, target: Target, reason: str) -> LeakCheck:
     )
 
 
-def _check(build: Build, name: str) -> LeakCheck:
-    if name in build.failures:
-        raise MachineError(build.failures[name])
-    built = build.variants[name]
-    observations, listed = watch(build, built, parameters_to_check(built.variant))
-    observations += [one for binary in built.binaries for one in divisions_in(binary.path)]
-    findings = list(dict.fromkeys(_findings(build.catalog, built.variant, observations)))
-    findings += [LeakFinding(kind="on liboqs's lists", known=reason) for reason in listed]
+def _check(subject: Subject, target: Target) -> LeakCheck:
+    catalog, variant = subject.build.catalog, subject.built.variant
+    outside = catalog.implementation_of(variant)
+    watched = watch(subject, [] if outside else _liboqs_lists(catalog))
+    gaps, notes = gaps_and_notes(subject, watched)
+    divisions = [
+        division
+        for _, binary in subject.under_test
+        for division in disassemble(binary.path).divisions
+        if not (outside and division.frames[0].function in outside.public_divisions)
+    ]
+    known = {
+        one: None if outside else _known_reason(catalog, one)
+        for one in (*_under_test(subject, watched), *divisions)
+    }
+    if not outside and (checkouts := Checkouts(subject)):
+        # No list vouches for a line that the pinned release does not have.
+        excused = [one for one, reason in known.items() if reason]
+        if watched.listed:
+            unlisted = watch(subject, [])
+            excused += [one for one in _under_test(subject, unlisted) if one not in known]
+            gaps += [unlisted.failure] if unlisted.failure else []
+        known |= {one: None for one in excused if any(map(checkouts.has_changed, one.frames))}
+        if any(one.frames and checkouts.cannot_place(one.frames[0]) for one in excused):
+            gaps.append(
+                "without line numbers, a checkout's findings cannot be told from known ones"
+            )
+    findings = list(dict.fromkeys(_finding(one, reason) for one, reason in known.items()))
+    findings += [LeakFinding(kind="on liboqs's lists", known=reason) for reason in watched.listed]
+    return _judged(variant.name, target, findings, gaps, notes)
+
+
+def _judged(
+    name: str, target: Target, findings: list[LeakFinding], gaps: list[str], notes: list[str]
+) -> LeakCheck:
     leaking = any(finding.known is None for finding in findings)
+    if gaps and not leaking:
+        return unchecked(name, target, "; ".join(gaps))
     return LeakCheck(
         variant=name,
-        target=build.target.name,
+        target=target.name,
         outcome="leak" if leaking else "known upstream finding" if findings else "clean",
         findings=findings,
+        notes=[*(f"there may be more: {without_paths(gap)}" for gap in gaps), *notes],
     )
 
 
-def _findings(
-    catalog: Catalog, variant: Variant, observations: Sequence[Observation]
-) -> Iterator[LeakFinding]:
-    outside = catalog.implementation_of(variant)
-    for observation in observations:
-        if not observation.frames:
-            yield LeakFinding(kind=observation.kind)
-            continue
-        top = observation.frames[0]
-        if HARNESS.fullmatch(os.path.normpath(top.path)) and observation.kind != "memory error":
-            continue
-        if outside and observation.kind == "division" and top.function in outside.public_divisions:
-            continue
-        yield LeakFinding(
-            kind=observation.kind,
-            function=top.function,
-            file=Path(top.path).name,
-            line=top.line,
-            known=None if outside else _known_reason(catalog, observation),
+def _liboqs_lists(catalog: Catalog) -> list[Path]:
+    return sorted(locate_pinned(catalog, "liboqs").folder.glob("tests/constant_time/*/*/*"))
+
+
+def _under_test(subject: Subject, watched: Watched) -> list[Observation]:
+    """A memory error counts wherever it is, unless the run crashed: that is no leak."""
+    others = {*subject.harness, subject.control.binaries[-1].path.name}
+    return [
+        one
+        for one in watched.observations
+        if (
+            not watched.failure
+            if one.kind == "memory error"
+            else not (one.frames and one.frames[0].binary in others)
         )
+    ]
+
+
+def _finding(observation: Observation, known: str | None) -> LeakFinding:
+    if not observation.frames:
+        return LeakFinding(kind=observation.kind)
+    top = observation.frames[0]
+    return LeakFinding(
+        kind=observation.kind,
+        function=top.function,
+        file=Path(top.path).name,
+        line=top.line,
+        known=known,
+    )
 
 
 def _known_reason(catalog: Catalog, observation: Observation) -> str | None:
