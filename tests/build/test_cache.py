@@ -344,3 +344,15 @@ def test_failed_build_names_the_variant_and_spares_the_others(private_copy):
     result = private_copy.kembench("build", *variants, "--target", "ref", exits=3)
     assert result.stdout == "ref: 1 variants built\n"
     assert "ml-kem-512/etm-gmac on ref: compiling etm.c failed" in result.stderr
+
+
+def test_link_time_optimisation_is_cached_unless_assembly_takes_in_a_file(
+    built, steps, own, monkeypatch
+):
+    monkeypatch.setenv("CFLAGS", "-flto")
+    write(own / "main.c", f'#include "mark.h"\n{MARKED}')
+    assert_follows(built, steps, lambda word: write(own / "mark.h", f'#define MARK "{word}"'))
+    write(own / "main.c", inline(f'{LABELS}.incbin "{own}/table"\n'))
+    for word in ("first-word", "other-word"):
+        write(own / "table", word)
+        assert word.encode() in built().read_bytes()

@@ -33,6 +33,8 @@ from kembench.errors import MachineError
 class Output:
     path: Path
     digest: str
+    recorded: bool = True
+    """False if the tools could not tell what went into it."""
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,8 @@ def _follow(
         made.objects[recipe] = [one.path for one in found]
         library = recipe.project.library if recipe.project else ""
         archives = [one.path / "lib" / library for one in projects[recipe]]
-        links[recipe] = [recipe.link.of(made.objects[recipe], archives)]
+        recorded = all(one.recorded for one in found)
+        links[recipe] = [recipe.link.of(made.objects[recipe], archives, recorded=recorded)]
     made.outputs.update({recipe: found[0] for recipe, found in stage(links).items()})
     return made
 
@@ -154,7 +157,7 @@ class _Builder:
                 step, path = jobs[finished]
                 try:
                     reading = finished.result()
-                    cache.outputs[step] = self._store(step, path)
+                    cache.outputs[step] = replace(self._store(step, path), recorded=bool(reading))
                     if reading:
                         self._record(step, reading, snapshot, started)
                 except MachineError as error:

@@ -27,8 +27,8 @@ UNTOLD_IN_COMPILING = (
     "-fbranch-probabilities",
     "-fmodules",
 )
-UNTOLD_IN_LINKING = ("-flto",)
-"""The assembler then runs inside the linker."""
+LINK_TIME_OPTIMISATION = ("-flto",)
+"""The assembler then runs inside the linker, and cannot say what it reads."""
 AS_SPELLED = "-fno-canonical-system-headers"
 """Or gcc follows a linked header, and takes what that includes from the other folder."""
 
@@ -61,19 +61,26 @@ class Tools:
 
         files = [str(source)] if source.suffix == ".s" else _prerequisites(headers)
         assembled = _prerequisites(included)
-        if assembled is None:
+        if _has_option(_words(command, cwd), LINK_TIME_OPTIMISATION) and source.suffix == ".c":
+            assembled = None if _takes_in_files(command, cwd) else []
+        elif assembled is None:
             assembled = self._ask_assembler(compiler, command, cwd, out)
         if files is None or assembled is None or not all((cwd / one).exists() for one in files):
             return None
         return self._compiled(compiler, command, cwd, [*files, *_existing(assembled, cwd)])
 
-    def link(self, compiler: Command, command: Command, out: Path, name: str) -> Reading | None:
+    def link(
+        self, compiler: Command, command: Command, out: Path, name: str, *, inputs_recorded: bool
+    ) -> Reading | None:
+        """A recorded object has no assembly left in it that takes in a file."""
         rule, cwd = out.with_suffix(".d"), Path()
         can_tell = self._accepts(compiler, _asking_linker(self._scratch / "trial.d"))
         asking = _asking_linker(rule) if can_tell else ()
         run_program([*command, *asking, "-o", out], doing=f"linking {name}")
         words, searched = _words(command, cwd), self._library_folders(compiler)
-        if searched is None or not rule.exists() or _has_option(words, UNTOLD_IN_LINKING):
+        if searched is None or not rule.exists():
+            return None
+        if _has_option(words, LINK_TIME_OPTIMISATION) and not inputs_recorded:
             return None
         # GNU ld gives one file to a line and escapes nothing, unlike lld.
         lines = os.fsdecode(rule.read_bytes()).partition("\n\n")[0].splitlines()[1:]
@@ -151,14 +158,10 @@ class Tools:
         self, compiler: Command, command: Command, cwd: Path, out: Path
     ) -> list[str] | None:
         """Clang's own assembler lists nothing, so GNU's is asked, if the code takes in any file."""
-        rule, source = out.with_suffix(".again.d"), cwd / command[-1]
+        rule = out.with_suffix(".again.d")
         rule.unlink(missing_ok=True)
         try:
-            if source.suffix == ".s":
-                code = _text(source)
-            else:
-                code = run_program([*command, "-E", "-w"], doing="preprocessing", cwd=cwd)
-            if not _DIRECTIVE.search(re.sub(r'"\s*"', "", code)):
+            if not _takes_in_files(command, cwd):
                 return []
             external = ("-fno-integrated-as",)
             options = (*(external if self._accepts(compiler, external) else ()), "-w")
@@ -183,6 +186,16 @@ class Tools:
         except MachineError:
             return False
         return True
+
+
+def _takes_in_files(command: Command, cwd: Path) -> bool:
+    """Whether the source of the command has an assembler's directive that reads a file."""
+    source = cwd / command[-1]
+    if source.suffix == ".s":
+        code = _text(source)
+    else:
+        code = run_program([*command, "-E", "-w"], doing="preprocessing", cwd=cwd)
+    return bool(_DIRECTIVE.search(re.sub(r'"\s*"', "", code)))
 
 
 def _is_flag(word: str) -> bool:

@@ -102,21 +102,27 @@ class Link:
     """The files of the checkout that `flags` name."""
     rename: Command = ()
     """A command that is then run on the output."""
+    inputs_recorded: bool = False
+    """Whether the tools could tell all that went into each of its inputs."""
 
     @property
     def places(self) -> list[str]:
         return [".", *map(str, self.inputs + self.scripts)]
 
-    def of(self, objects: list[Path], archives: list[Path]) -> "Link":
+    def of(self, objects: list[Path], archives: list[Path], *, recorded: bool) -> "Link":
         """With these files of the cache, whose names stand for their contents."""
         names = [path.name for path in objects] + [path.parts[-3] for path in archives]
         inputs = (*objects, *self.inputs, *archives)
-        return replace(self, key=digest_of(self.key, names), inputs=inputs)
+        recorded = recorded and not (self.inputs or archives)
+        key = digest_of(self.key, names, recorded)
+        return replace(self, key=key, inputs=inputs, inputs_recorded=recorded)
 
     def run(self, tools: Tools, output: Path) -> Reading | None:
         libraries = (f"-l{library}" for library in self.libraries)
         command = (*self.compiler, *self.flags, *map(str, self.inputs), *libraries)
-        reading = tools.link(self.compiler, command, output, self.name)
+        reading = tools.link(
+            self.compiler, command, output, self.name, inputs_recorded=self.inputs_recorded
+        )
         if self.rename:
             run_program([*self.rename, output], doing=f"hiding the symbols of {self.name}")
         return reading
