@@ -1,8 +1,8 @@
 """Build, check, time and compare post-quantum KEM constructions."""
 
 from os import PathLike
-from typing import TYPE_CHECKING
 
+TYPE_CHECKING = False  # Importing `typing` would delay the handling of Ctrl-C.
 if TYPE_CHECKING:
     from pandas import DataFrame
 

@@ -2,4 +2,4 @@
 
 from kembench.cli import main
 
-main(prog_name="kembench")
+main()

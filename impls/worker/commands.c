@@ -10,6 +10,7 @@
 
 #define MAX_PIECES 12
 #define MAX_NAME 80
+#define MAX_SLOTS (1u << 20)
 
 /* A variant, or one of its cases, under the number that the harness gave it. */
 typedef struct {
@@ -27,7 +28,9 @@ static slot find_slot(const kb_fields *request, const char *field) {
     return number < slot_count ? slots[number] : (slot){0};
 }
 
-static void keep_slot(const kb_fields *request, slot kept) {
+static kb_error keep_slot(const kb_fields *request, slot kept) {
+    if (kb_field_number(request, "as", 0) >= MAX_SLOTS)
+        return "too high a number for a variant or a case";
     size_t number = (size_t)kb_field_number(request, "as", 0);
     if (number >= slot_count) {
         if (!(slots = realloc(slots, (number + 1) * sizeof *slots)))
@@ -36,6 +39,7 @@ static void keep_slot(const kb_fields *request, slot kept) {
         slot_count = number + 1;
     }
     slots[number] = kept;
+    return NULL;
 }
 
 static const char *text_field(const kb_fields *request, const char *name) {
@@ -67,9 +71,7 @@ static kb_error open_variant(const kb_fields *request) {
         return "the pieces were built for another version of the worker";
     kb_error error =
         opened.core->compose(&opened.driver, pieces + 1, count - 1, request, &kb_channel_host);
-    if (!error)
-        keep_slot(request, opened);
-    return error;
+    return error ? error : keep_slot(request, opened);
 }
 
 /* call variant=N op=OPERATION FIELD=HEX... */
@@ -102,9 +104,7 @@ static kb_error open_case(const kb_fields *request) {
     if (!error && opened.timed->round_trips &&
         !(error = kb_choose_counter(&wall_clock, "monotonic")))
         describe(wall_clock);
-    if (!error)
-        keep_slot(request, opened);
-    return error;
+    return error ? error : keep_slot(request, opened);
 }
 
 /* settle counter=NAME, and what the platform takes */

@@ -112,14 +112,6 @@ def test_load_gives_typed_rows_and_gaps(tmp_path):
     assert not frame["emulated"].any()
 
 
-def test_a_lost_sample_file_is_named(tmp_path):
-    folder = write_run(tmp_path, decaps_costs(0.25))
-    folder.write_run(folder.read_run())
-    (tmp_path / "samples/ref-0003.json.gz").unlink()
-    with pytest.raises(InputError, match=r"ref-0003\.json\.gz is missing"):
-        package.load(tmp_path)
-
-
 def test_a_sweep_keeps_targets_and_methods_apart(kembench, tmp_path):
     costs = {
         ("kyber512/fo/gake-fsxy", "round4", f"parties={parties}{method}"): cost * parties

@@ -83,13 +83,25 @@ def test_implementations_are_never_pooled(tmp_path):
         (measure_run() + OTHER[:20], "line 16 is cut off"),
         ("".join(measure_run().splitlines(keepends=True)[:-1]), "begins at line 1 is cut off"),
         (gzip.compress(measure_run().encode(), mtime=0)[:-20], "cut off or damaged after line"),
+        (measure_run().replace("20260401", "20260200"), "line 1 is damaged: '20260200' is no date"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_bad_file_says_where_and_writes_nothing(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         imported(tmp_path, content)
     assert not (tmp_path / "run").exists()
+
+
+@given(st.integers(0, 1500), st.integers(0, 9), st.text("0123456789+- \n#/.\0", max_size=20))
+def test_a_damaged_file_is_refused_or_gives_a_run_that_opens(tmp_path_factory, start, cut, put):
+    text, folder = measure_run(), tmp_path_factory.mktemp("damaged")
+    try:
+        rows = imported(folder, text[:start] + put + text[start + cut :])
+    except InputError:
+        assert not (folder / "run").exists()
+    else:
+        assert min(row.estimate for row in rows) > 0
 
 
 def test_an_export_comes_back_and_stands_beside_ours(kembench, cost_rows, tmp_path):

@@ -10,7 +10,11 @@ from kembench.analysis.quantity import Quantity
 from kembench.base.metrics import COST, metric_named
 from kembench.base.patterns import MAX_PATTERN_LENGTH
 
+MAX_OPERATIONS = 100
+MAX_PARAMETER_VALUES = 1000
+
 PatternText = Annotated[str, Field(max_length=MAX_PATTERN_LENGTH)]
+ParameterValues = Annotated[list[int], Field(min_length=1, max_length=MAX_PARAMETER_VALUES)]
 
 
 class Declared(BaseModel):
@@ -23,8 +27,8 @@ class Selector(Declared):
     """Variants by pattern, with the operations, parameter values and metric to take of them."""
 
     variants: list[PatternText] = Field(min_length=1)
-    operations: list[str] = Field(min_length=1)
-    parameters: dict[str, Annotated[list[int], Field(min_length=1)]] = {}
+    operations: list[str] = Field(min_length=1, max_length=MAX_OPERATIONS)
+    parameters: dict[str, ParameterValues] = {}
     metric: str = COST.name
     against: PatternText | None = None
     """The variant to compare with. A part that is `*` is taken from the selected variant."""

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from kembench.analysis.selector import Declared, Selector
+from kembench.base.patterns import MAX_PATTERNS
 
 MAX_VIEWS = 100
 
@@ -64,6 +65,13 @@ class Views(Declared):
     def _view_names_are_unique(self) -> Self:
         for views in (self.tables, self.figures):
             refuse_repeats([view.name for view in views])
+        return self
+
+    @model_validator(mode="after")
+    def _patterns_are_few(self) -> Self:
+        views = (*self.tables, *self.figures)
+        if sum(len(one.variants) for view in views for one in view.select) > MAX_PATTERNS:
+            raise ValueError(f"the views have more than the limit of {MAX_PATTERNS:,} patterns")
         return self
 
 

@@ -2,6 +2,7 @@
 
 import codecs
 import difflib
+import re
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
@@ -13,6 +14,12 @@ from kembench.errors import InputError
 
 MAX_CONFIG_BYTES = 1 << 20
 MAX_PROBLEMS_SHOWN = 10
+MAX_PROBLEMS_READ = 100_000
+MAX_KEY_PARTS = 16
+
+_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_LONG_KEY = re.compile(rf"(?:\.[ \t]*+{_KEY_PART}[ \t]*+){{{MAX_KEY_PARTS}}}")
+"""tomllib's time and memory grow with the square of a key's parts."""
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -47,6 +54,11 @@ def read_toml(path: Path, model: type[Model]) -> Model:
 def parse_toml(
     path: Path, text: str, model: type[Model], loads: Callable[[str], object] = tomllib.loads
 ) -> Model:
+    if long_key := _LONG_KEY.search(text):
+        line = text.count("\n", 0, long_key.start()) + 1
+        raise InputError(
+            f"{path}: line {line} has a dotted key of more than the limit of {MAX_KEY_PARTS} parts"
+        )
     try:
         return model.model_validate(loads(text))
     except RecursionError as error:
@@ -61,6 +73,8 @@ def describe_problems(
     path: Path, model: type[BaseModel], error: ValidationError, *, quote: bool = True
 ) -> str:
     """One line per problem: the file, the key, and what was expected there."""
+    if error.error_count() > MAX_PROBLEMS_READ:
+        return f"{path} has {error.error_count():,} wrong or missing values, too many to list"
     lines = []
     for problem in error.errors()[:MAX_PROBLEMS_SHOWN]:
         place = problem["loc"]

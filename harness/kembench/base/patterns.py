@@ -8,6 +8,8 @@ from kembench.base.names import SEPARATOR
 from kembench.errors import InputError
 
 MAX_PATTERN_LENGTH = 200
+MAX_PATTERNS = 2000
+"""Of one command, one config's selections, or one config's views."""
 
 
 @dataclass(frozen=True)

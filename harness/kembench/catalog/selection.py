@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Sequence
 
-from kembench.base.patterns import MAX_PATTERN_LENGTH, Pattern
+from kembench.base.patterns import MAX_PATTERN_LENGTH, MAX_PATTERNS, Pattern
 from kembench.catalog.load import Catalog
 from kembench.catalog.model import Variant
 from kembench.errors import InputError
@@ -13,8 +13,10 @@ def select(catalog: Catalog, patterns: Sequence[str]) -> list[Variant]:
     """The variants that any pattern matches, in the patterns' order. No pattern means all."""
     if not patterns:
         return [variant for variant in catalog.variants.values() if not variant.on_request]
+    if len(patterns) > max(MAX_PATTERNS, len(catalog.variants)):
+        raise InputError(f"{len(patterns):,} patterns are more than the limit of {MAX_PATTERNS:,}")
     chosen: dict[str, Variant] = {}
-    for pattern in patterns:
+    for pattern in dict.fromkeys(patterns):
         found = _match(catalog, pattern)
         if not found:
             raise InputError(f"no variant matches {pattern!r:.80}{_suggestion(catalog, pattern)}")

@@ -1,81 +1,42 @@
-"""The command line. Each command is a thin module that is imported only when it is used.
+"""The command line's entry point. It imports nothing slow before it can take a Ctrl-C."""
 
-`--help` imports them all, so each imports the stages inside its function, to keep start-up fast.
-"""
-
-import importlib
+import io
 import os
-import signal
 import sys
-from typing import Any
 
-import click
-
-from kembench import __version__
-from kembench.errors import KembenchError, MachineError
-
-COMMANDS = (
-    "doctor",
-    "list",
-    "build",
-    "kat",
-    "leaks",
-    "bench",
-    "reproduce",
-    "report",
-    "merge",
-    "compare",
-    "regress",
-    "calibrate",
-    "export",
-    "import",
-    "package",
-    "call",
-    "handshake",
-)
 INTERRUPTED = 130
 
 
-class Commands(click.Group):
-    """Turns every expected failure into a message and an exit code."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*COMMANDS]
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        members = vars(importlib.import_module(f"kembench.cli.{cmd_name}")).values()
-        return next(
-            one for one in members if isinstance(one, click.Command) and one.name == cmd_name
-        )
-
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except KembenchError as error:
-            click.echo(f"error: {error}", err=True)
-            ctx.exit(error.exit_code)
-        except KeyboardInterrupt as interrupt:
-            click.echo(f"\ninterrupted{f'; {interrupt}' if interrupt.args else ''}", err=True)
-            ctx.exit(INTERRUPTED)
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(128 + signal.SIGPIPE)
-        except OSError as error:
-            click.echo(f"error: {error}", err=True)
-            ctx.exit(MachineError.exit_code)
-
-
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, prog_name="kembench")
 def main() -> None:
-    """Build, check, time and compare post-quantum KEM constructions.
+    interrupts: list[int] = []
 
-    \b
-    Exit codes: 0 done; 1 a check failed; 2 bad usage or input;
-    3 this machine could not do it; 4 undecided; 130 interrupted.
-    """
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # The analysis is small, and idle BLAS threads would spin beside the worker.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    def interrupt(number: int, _frame: object) -> None:
+        interrupts.append(number)
+        raise KeyboardInterrupt
+
+    try:
+        import signal
+
+        signal.signal(signal.SIGTERM, interrupt)
+        if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
+            signal.signal(signal.SIGINT, interrupt)
+        sys.unraisablehook = _end_on_lost_interrupt
+        if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding != "utf-8":
+            sys.stdout.reconfigure(errors="backslashreplace")
+        from kembench.cli.group import commands
+
+        commands(prog_name="kembench")
+    except (KeyboardInterrupt, Exception) as error:
+        # An import that is interrupted may fail with an error of any other type.
+        if not (interrupts or isinstance(error, KeyboardInterrupt)):
+            raise
+        print("\ninterrupted", file=sys.stderr)
+        sys.exit(INTERRUPTED)
+
+
+def _end_on_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops what is raised in a finalizer, and every import runs some."""
+    if issubclass(lost.exc_type, KeyboardInterrupt):
+        print("\ninterrupted", file=sys.stderr, flush=True)
+        os._exit(INTERRUPTED)
+    sys.__unraisablehook__(lost)

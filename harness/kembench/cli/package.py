@@ -49,7 +49,8 @@ def package(
     hosted = chosen or [one for one in catalog.targets.values() if not one.bare_metal]
     files: supercop.Files = {}
     for variant, target in product(variants, hosted):
-        own = {key: values.get(key, [one]) for key, one in variant.default_parameters().items()}
+        defaults = variant.default_parameters()
+        own = {key: dict.fromkeys(values.get(key, [one])) for key, one in defaults.items()}
         for setting in product(*own.values()) if target.name in variant.targets else ():
             files |= supercop.package(
                 catalog, variant, target, dict(zip(own, setting, strict=True))

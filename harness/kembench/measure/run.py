@@ -47,6 +47,8 @@ def measure(
             raise InputError(f"{folder.path} holds a run of another plan; choose another --out")
         if stored and stored.server != peer.environment:
             raise InputError(f"{folder.path} holds a run with another server; choose another --out")
+        if stored and stored.sample_digests is None:
+            notice(f"{folder.path} has no digests, so a swapped sample file may go unnoticed")
         ready, failures = _make_all_ready(catalog, plan)
         run = _describe_run(catalog, plan, ready, peer)
         run = run.model_copy(update={"views": views or {}, "failures": [*run.failures, *failures]})
@@ -125,8 +127,9 @@ class _Recorder:
 
     def __init__(self, folder: RunFolder, run: Run, stored: Run | None) -> None:
         self._folder = folder
-        self._run = run
-        processes = folder.read_samples()
+        stored, processes = folder.read_whole() if stored else (None, [])
+        digests = stored.sample_digests if stored else {}
+        self._run = run.model_copy(update={"sample_digests": digests})
         self._pool = SamplePool(processes)
         in_order = sorted(processes, key=lambda samples: samples.process)
         self._last_process = {samples.target: samples.process for samples in in_order}
@@ -186,7 +189,7 @@ class _Recorder:
                 except VariantFault as fault:
                     self.update(failures=[*self._run.failures, fault.failure])
                     continue
-                self._folder.write_samples(samples)
+                self._run = self._folder.add_samples(self._run, samples)
                 self._pool.add(samples)
                 number += 1
                 step()

@@ -1,10 +1,9 @@
 """Refuses a group that is too large, before anything is built."""
 
-import resource
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
+from kembench.base.memory import available_memory
 from kembench.catalog.model import Variant
 from kembench.errors import InputError, MachineError
 
@@ -34,19 +33,3 @@ def check_group_size(
         raise InputError(f"{problem}, and {scaling.size} is limited to {limit:,}")
     if need > (available := available_memory()):
         raise MachineError(f"{problem}, and this machine has {available // 10**6:,} MB to give")
-
-
-def available_memory() -> int:
-    """The least of the free memory, the container's limit and the process's."""
-    limits = [resource.getrlimit(resource.RLIMIT_AS)[0]]
-    for path, label, scale in (
-        ("/proc/meminfo", "MemAvailable:", 1024),
-        ("/sys/fs/cgroup/memory.max", "", 1),
-        ("/sys/fs/cgroup/memory/memory.limit_in_bytes", "", 1),
-    ):
-        try:
-            text = Path(path).read_text()
-            limits.append(int(text[text.index(label) + len(label) :].split()[0]) * scale)
-        except (OSError, ValueError):
-            continue  # No such limit here.
-    return min((limit for limit in limits if limit > 0), default=2**63)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
+from math import prod
 
 from kembench.catalog.load import Catalog
 from kembench.catalog.model import Variant
@@ -13,6 +14,8 @@ from kembench.planning.capacity import check_group_size
 from kembench.runs.model import AttemptCount, Measurement, Plan, Sampling, Skip
 
 MAX_MEASUREMENTS = 50_000
+MAX_SELECTED = 200_000
+"""This counts a measurement each time that it is selected, and so bounds the time to plan."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Planner:
     def __init__(self, catalog: Catalog, counter: str = "auto") -> None:
         self._counter = counter
         self._catalog = catalog
+        self._selected = 0
         self._measurements: dict[str, Measurement] = {}
         self._surveys: dict[AttemptCount, None] = {}
         self._skipped: dict[Skip, None] = {}
@@ -49,6 +53,7 @@ class Planner:
         for variant in variants:
             check_group_size(variant, largest)
         check_values(selection.values, [*variants, *filter(None, [chosen])])
+        self._count(selection, variants)
         for target, variant in product(selection.targets, variants):
             own = variant.baseline if selection.with_baselines else None
             baseline = chosen or self._catalog.variants.get(own or "")
@@ -74,6 +79,16 @@ class Planner:
                     self._keep(below)
                     measurement = Measurement(**measurement.model_dump() | {"baseline": below.id})
                 self._keep(measurement)
+
+    def _count(self, selection: Selection, variants: Sequence[Variant]) -> None:
+        for target, variant in product(selection.targets, variants):
+            operations = len(_operations(variant, selection)) if target in variant.targets else 0
+            self._selected += max(1, operations * count_settings(selection.values, variant))
+        if self._selected > MAX_SELECTED:
+            raise InputError(
+                f"a plan has at most {MAX_MEASUREMENTS:,} measurements, or {MAX_SELECTED:,} with "
+                f"those that are selected more than once; this selects {self._selected:,}"
+            )
 
     def _is_emulated(self, target: str) -> bool:
         emulated = is_emulated(self._catalog.target(target), self._counter)
@@ -117,22 +132,25 @@ class Planner:
 def _measurements(variant: Variant, target: str, selection: Selection) -> Iterator[Measurement]:
     values = [selection.values.get(one.name, one.default) for one in variant.parameters]
     scaling = variant.kind.scaling
-    for operation in variant.operations:
-        if operation in selection.operations or not (
-            selection.operations or operation in variant.components
-        ):
-            for chosen in product(*values):
-                pairs = zip(variant.parameters, chosen, strict=True)
-                parameters = {one.name: value for one, value in pairs if one.is_shown(value)}
-                if scaling and scaling.timed_parties(parameters) == scaling.parties(parameters):
-                    parameters = scaling.without_sample(parameters)
-                if variant.has(operation, parameters):
-                    yield Measurement(
-                        variant=variant.name,
-                        target=target,
-                        operation=operation,
-                        parameters=parameters,
-                    )
+    for operation, chosen in product(_operations(variant, selection), product(*values)):
+        pairs = zip(variant.parameters, chosen, strict=True)
+        parameters = {one.name: value for one, value in pairs if one.is_shown(value)}
+        if scaling and scaling.timed_parties(parameters) == scaling.parties(parameters):
+            parameters = scaling.without_sample(parameters)
+        if variant.has(operation, parameters):
+            yield Measurement(
+                variant=variant.name, target=target, operation=operation, parameters=parameters
+            )
+
+
+def _operations(variant: Variant, selection: Selection) -> list[str]:
+    if selection.operations:
+        return [one for one in variant.operations if one in selection.operations]
+    return [one for one in variant.operations if one not in variant.components]
+
+
+def count_settings(values: Mapping[str, Sequence[int]], variant: Variant) -> int:
+    return prod(len(values.get(one.name, one.default)) for one in variant.parameters)
 
 
 def _baseline_of(
@@ -182,3 +200,9 @@ def check_values(values: Mapping[str, Sequence[int]], variants: Sequence[Variant
             )
         for value in chosen:
             offered[name].accepted(value)
+    for variant in variants:
+        if (settings := count_settings(values, variant)) > MAX_MEASUREMENTS:
+            raise InputError(
+                f"the values give {settings:,} combinations for {variant.name}; "
+                f"a plan has at most {MAX_MEASUREMENTS:,} measurements"
+            )

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt, model_validator
 
 from kembench.analysis.views import FigureView, TableView, Views
 from kembench.base.documents import read_toml
 from kembench.base.locations import data_root, user_path
+from kembench.base.patterns import MAX_PATTERNS
 from kembench.base.quantities import COUNTERS, MAX_BUDGET, MAX_SEED, parse_percentage
 from kembench.catalog.additions import Additions, Implementation
 from kembench.catalog.load import Catalog
@@ -20,6 +21,9 @@ from kembench.planning.planner import Planner, Selection
 from kembench.runs.model import Plan, Sampling
 
 DEFAULTS = Sampling()
+MAX_BENCH_TABLES = 1000
+MAX_IMPL_TABLES = 200
+MAX_NAMES = 100
 
 
 def _listed(value: Any) -> Any:
@@ -33,7 +37,8 @@ def _known_counter(value: Any) -> Any:
     return value
 
 
-Names = Annotated[list[str], BeforeValidator(_listed), Field(min_length=1)]
+Patterns = Annotated[list[str], BeforeValidator(_listed), Field(min_length=1)]
+Names = Annotated[list[str], Field(min_length=1, max_length=MAX_NAMES), BeforeValidator(_listed)]
 Numbers = Annotated[list[int], BeforeValidator(_listed), Field(min_length=1)]
 Seconds = Annotated[float, Field(gt=0, le=MAX_BUDGET)]
 
@@ -45,7 +50,7 @@ class ConfigTable(BaseModel):
 class Bench(ConfigTable):
     """One `[[bench]]` table: the arguments of one `kembench bench`."""
 
-    variants: Names
+    variants: Patterns
     targets: Names | None = None
     operations: Names | None = None
     values: dict[str, Numbers] = Field(default={}, alias="set")
@@ -68,7 +73,7 @@ class OwnCode(ConfigTable):
     model_config = ConfigDict(extra="ignore")
 
     supercop: str | None = None
-    impl: dict[str, Impl] = {}
+    impl: dict[str, Impl] = Field(default={}, max_length=MAX_IMPL_TABLES)
 
 
 class Profile(OwnCode):
@@ -84,9 +89,16 @@ class Profile(OwnCode):
     counter: Annotated[str, BeforeValidator(_known_counter)] = DEFAULTS.counter
     max_samples: int | None = Field(default=None, ge=8)
     leaks: Annotated[bool | list[str], BeforeValidator(_listed)] = False
-    bench: list[Bench] = Field(min_length=1)
+    bench: list[Bench] = Field(min_length=1, max_length=MAX_BENCH_TABLES)
     tables: list[TableView] = []
     figures: list[FigureView] = []
+
+    @model_validator(mode="after")
+    def _patterns_are_few(self) -> Self:
+        checked = self.leaks if isinstance(self.leaks, list) else []
+        if len(checked) + sum(len(one.variants) for one in self.bench) > MAX_PATTERNS:
+            raise ValueError(f"it has more than the limit of {MAX_PATTERNS:,} patterns")
+        return self
 
 
 class _ViewsOfProfile(Views):

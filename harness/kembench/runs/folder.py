@@ -1,9 +1,7 @@
 """Reads and writes run folders."""
 
-import gzip
 import json
-import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,10 +12,16 @@ from pydantic import ValidationError
 from kembench.base.atomic import PARTIAL_SUFFIX, write_atomically
 from kembench.base.documents import describe_problems, read_text
 from kembench.errors import InputError
+from kembench.runs.json_size import JsonSize
 from kembench.runs.migration import migrated
 from kembench.runs.model import FORMAT, ProcessSamples, Run
+from kembench.runs.own_samples import read_own_samples
+from kembench.runs.sample_file import SampleFile
+from kembench.runs.summary_check import notice_disagreement
 
-MAX_FILE_BYTES = 256 << 20
+MAX_RECORD_BYTES = 128 << 20
+MAX_RECORD_ITEMS = 10_000_000
+MAX_RECORD_CONTAINERS = 1_500_000
 MAX_INDENTED_MEASUREMENTS = 1000
 LOCK_NAME = ".lock"
 
@@ -40,8 +44,10 @@ class RunFolder:
     def read_run(self) -> Run:
         if not self.record.is_file():
             raise InputError(f"{self.path} is not a run folder: {self.record} is missing")
+        text = read_text(self.record, MAX_RECORD_BYTES)
+        self._refuse_too_large(text)
         try:
-            document = json.loads(read_text(self.record, MAX_FILE_BYTES))
+            document = json.loads(text)
         except (ValueError, RecursionError) as error:
             raise InputError(f"{self.record} is damaged: {error}") from error
         stored_format = document.get("format") if isinstance(document, dict) else None
@@ -58,27 +64,57 @@ class RunFolder:
             raise InputError(describe_problems(self.record, Run, error)) from error
 
     def write_run(self, run: Run) -> None:
-        names = [path.name for path in self._sample_files()] if run.complete else []
+        names = sorted(run.sample_digests or ()) if run.complete else []
         run = run.model_copy(update={"sample_files": names})
         indent = 1 if len(run.plan.measurements) <= MAX_INDENTED_MEASUREMENTS else None
-        write_atomically(self.record, run.model_dump_json(indent=indent) + "\n")
+        text = run.model_dump_json(indent=indent) + "\n"
+        self._refuse_too_large(text)
+        write_atomically(self.record, text)
+
+    def _refuse_too_large(self, record: str) -> None:
+        size = JsonSize.of(record.encode())
+        if size.items > MAX_RECORD_ITEMS or size.containers > MAX_RECORD_CONTAINERS:
+            raise InputError(
+                f"{self.record} is too large: the limit is {MAX_RECORD_ITEMS:,} keys and values, "
+                f"in {MAX_RECORD_CONTAINERS:,} objects and arrays"
+            )
 
     def read_samples(self) -> list[ProcessSamples]:
-        return list(map(_read_process, self._sample_files()))
+        return self.read_whole()[1]
 
     def read_whole(self) -> tuple[Run, list[ProcessSamples]]:
-        """Refuses a finished run that has lost samples, as its figures would quietly change."""
+        """The run's own samples, and the run with the digests of exactly those."""
         run = self.read_run()
-        if lost := sorted({*run.sample_files} - {path.name for path in self._sample_files()}):
-            raise InputError(f"{self.path} is damaged: {self.path}/samples/{lost[0]} is missing")
-        return run, self.read_samples()
+        processes, digests = read_own_samples(self.path / "samples", run)
+        if run.sample_digests is None:
+            notice_disagreement(self.path / "summary.csv", processes)
+        return run.model_copy(update={"sample_digests": digests}), processes
 
-    def _sample_files(self) -> list[Path]:
-        return sorted(self.path.glob("samples/*.json.gz"))
+    def write_whole(self, run: Run, processes: Iterable[ProcessSamples]) -> None:
+        files = list(map(SampleFile.of, processes))
+        run = run.model_copy(update={"sample_digests": {one.name: one.digest() for one in files}})
+        self.write_run(run.model_copy(update={"complete": False}))
+        for file in files:
+            self._write_file(file)
+        self.write_run(run)
+
+    def add_samples(self, run: Run, samples: ProcessSamples) -> Run:
+        """The digest is stored first, so that no interruption leaves a file that lacks one."""
+        file = SampleFile.of(samples)
+        if (path := self.path / "samples" / file.name).exists():
+            raise InputError(f"{path} is in the way, and this run did not write it; move it away")
+        digests = (run.sample_digests or {}) | {file.name: file.digest()}
+        run = run.model_copy(update={"sample_digests": digests})
+        self.write_run(run)
+        self._write_file(file)
+        return run
 
     def write_samples(self, samples: ProcessSamples) -> None:
-        path = self.path / "samples" / f"{samples.target}-{samples.process:04d}.json.gz"
-        write_atomically(path, gzip.compress(samples.model_dump_json().encode(), 4, mtime=0))
+        """Only the file: run.json gets no digest of it."""
+        self._write_file(SampleFile.of(samples))
+
+    def _write_file(self, file: SampleFile) -> None:
+        write_atomically(self.path / "samples" / file.name, file.packed())
 
     def refuse_foreign(self) -> None:
         """Raise unless the folder is absent, empty or a run."""
@@ -108,17 +144,3 @@ class RunFolder:
             entry.name == LOCK_NAME or entry.match(f".run.json.*{PARTIAL_SUFFIX}")
             for entry in self.path.iterdir()
         )
-
-
-def _read_process(path: Path) -> ProcessSamples:
-    try:
-        with gzip.open(path) as stream:
-            content = stream.read(MAX_FILE_BYTES + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{path} is damaged: {error}") from error
-    if len(content) > MAX_FILE_BYTES:
-        raise InputError(f"{path} unpacks to more than the limit of {MAX_FILE_BYTES:,} bytes")
-    try:
-        return ProcessSamples.model_validate_json(content)
-    except ValidationError as error:
-        raise InputError(describe_problems(path, ProcessSamples, error)) from error

@@ -39,6 +39,7 @@ def merge_shards(folders: Sequence[RunFolder], out: RunFolder) -> None:
             "created": min(run.created for run in runs),
             "plan": plan,
             "sample_files": [],
+            "sample_digests": None,
             "variants": {name: one for run in runs for name, one in run.variants.items()},
             "environments": [
                 one.model_copy(
@@ -64,13 +65,10 @@ def merge_shards(folders: Sequence[RunFolder], out: RunFolder) -> None:
         }
     )
     with out.claimed():
-        finished = {"complete": True, "sample_files": []}
+        finished = {"complete": True, "sample_files": [], "sample_digests": None}
         if out.record.exists() and out.read_run().model_copy(update=finished) != merged:
             raise InputError(f"{out.path} holds another run; choose another --out")
-        out.write_run(merged.model_copy(update={"complete": False}))
-        for one in samples:
-            out.write_samples(one)
-        out.write_run(merged)
+        out.write_whole(merged, samples)
 
 
 def _in_order(found: list[tuple[RunFolder, Run]]) -> list[tuple[RunFolder, Run]]:

@@ -5,19 +5,32 @@ from collections.abc import Mapping
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from kembench.base.locations import cache_root, data_root
 from kembench.base.quantities import MAX_SHARDS
 from kembench.runs.scaling import Scaling
 
 FORMAT = 1
+MAX_IMPORTED_SAMPLES = 20_000_000
 OWN_CHECKOUT = "own checkout"
 """Begins the version of an upstream that is not the pinned one."""
 
 Unit = Literal["cycles", "ticks", "ns", "instructions", "bytes"]
+
+Item = TypeVar("Item")
+# Validation stops at the first bad item, as a list of millions of problems would fill the memory.
+ListOf = Annotated[list[Item], Field(fail_fast=True)]
+ByName = Annotated[dict[str, Item], Field(fail_fast=True)]
 
 
 class Stage(StrEnum):
@@ -57,7 +70,7 @@ class Measurement(Stored):
     variant: str
     target: str
     operation: str
-    parameters: dict[str, int] = {}
+    parameters: ByName[int] = {}
     twin: bool = False
     """A second, separately loaded copy that only serves as a baseline and has no summary row."""
     baseline: str | None = None
@@ -121,13 +134,13 @@ class Plan(Stored):
 
     name: str
     sampling: Sampling
-    measurements: list[Measurement]
-    skipped: list[Skip] = []
-    surveys: list[AttemptCount] = []
-    stand_ins: dict[str, str] = {}
+    measurements: ListOf[Measurement]
+    skipped: ListOf[Skip] = []
+    surveys: ListOf[AttemptCount] = []
+    stand_ins: ByName[str] = {}
     """For a target that the machine cannot run, the one that is measured and judged instead."""
     shard: Shard | None = None
-    leaks: bool | list[str] = False
+    leaks: bool | ListOf[str] = False
     """Whether the constant-time check is part of the run, or the variants that it covers."""
 
     @model_validator(mode="after")
@@ -144,16 +157,16 @@ class VariantRecord(Stored):
 
     kind: str
     security: str | None
-    sizes: dict[str, int]
+    sizes: ByName[int]
     answered: bool = True
     """False if it came without known answers, and was only checked against itself."""
     prepares: bool = False
     """Whether the other method of its `scaling` changes what it does."""
     scaling: Scaling | None = None
     """Set for a group protocol."""
-    steps: dict[str, str] = {}
+    steps: ByName[str] = {}
     """If decapsulation is the sum of its components, the step to which each counts."""
-    enabled_by: dict[str, str] = {}
+    enabled_by: ByName[str] = {}
     """For an operation that exists only where a parameter is not 0, that parameter."""
 
 
@@ -173,22 +186,22 @@ class Environment(Stored):
     target: str
     machine: Machine
     compiler: str
-    flags: list[str]
+    flags: ListOf[str]
     counter: str
     unit: Unit
     core_kind: str | None = None
     """Where the CPU has several kinds of core, the kernel's name for the one that was timed."""
     emulated: bool = False
-    libraries: dict[str, str]
+    libraries: ByName[str]
     """Versions of the upstream sources and of the shared libraries that were loaded."""
-    binaries: dict[str, str]
+    binaries: ByName[str]
     """The SHA-256 of each compiled piece."""
-    backends: dict[str, str]
+    backends: ByName[str]
     """For each variant, the back ends of its pieces."""
-    variant_digests: dict[str, str] = {}
+    variant_digests: ByName[str] = {}
     """For each variant, one digest of its binaries, settings and shared libraries."""
     shard: int | None = None
-    measurements: list[str] | None = None
+    measurements: ListOf[str] | None = None
     """In a merged run: the shard that this describes, and the ids that it measured."""
 
 
@@ -207,8 +220,8 @@ class Check(Stored):
 
     variant: str
     target: str
-    parameters: dict[str, int] = {}
-    passed: list[str]
+    parameters: ByName[int] = {}
+    passed: ListOf[str]
 
 
 class Failure(Stored):
@@ -235,7 +248,7 @@ class Fact(Stored):
     variant: str
     target: str
     operation: str
-    parameters: dict[str, int] = {}
+    parameters: ByName[int] = {}
     metric: str
     unit: str
     value: float
@@ -268,7 +281,7 @@ class LeakCheck(Stored):
     variant: str
     target: str
     outcome: Literal["clean", "leak", "known upstream finding", "not checked"]
-    findings: list[LeakFinding] = []
+    findings: ListOf[LeakFinding] = []
     reason: str | None = None
     """Why it was not checked."""
     notes: list[str] = []
@@ -285,21 +298,23 @@ class Run(Stored):
     """The other tool that measured it."""
     plan: Plan
     provenance: Provenance
-    variants: dict[str, VariantRecord]
-    environments: list[Environment]
+    variants: ByName[VariantRecord]
+    environments: ListOf[Environment]
     server: Environment | None = None
     """The other side of round trips that `handshake connect` timed. None means loopback."""
-    checks: list[Check] = []
-    leaks: list[LeakCheck] = []
+    checks: ListOf[Check] = []
+    leaks: ListOf[LeakCheck] = []
     """A variant that is not here was not checked."""
-    failures: list[Failure] = []
-    facts: list[Fact] = []
-    findings: list[Fact] = []
+    failures: ListOf[Failure] = []
+    facts: ListOf[Fact] = []
+    findings: ListOf[Fact] = []
     """Shares of random trials. The report shows them; summary.csv, which holds costs, does not."""
-    views: dict[str, Any] = {}
+    views: ByName[Any] = {}
     """The `tables` and `figures` of its config."""
-    sample_files: list[str] = []
+    sample_files: ListOf[str] = []
     """Once it is complete, the names of the files under samples/."""
+    sample_digests: ByName[str] | None = None
+    """By name, the SHA-256 of each of its sample files, unpacked. The first release has none."""
 
     @model_validator(mode="after")
     def _variants_are_described(self) -> Self:
@@ -335,13 +350,13 @@ class Series(Stored):
 
     counter: str
     unit: Unit
-    grain: int = 0
+    grain: int = Field(default=0, lt=2**64)
     """The counter's smallest step, or the cost of reading it if that is larger."""
-    repeats: PositiveInt
+    repeats: int = Field(gt=0, lt=2**64)
     """Each value is the cost of this many calls."""
     batch: PositiveInt
-    rounds: list[Annotated[int, Field(ge=0, lt=2**31)]] = Field(min_length=1)
-    values: list[Annotated[int, Field(gt=0, lt=2**64)]]
+    rounds: ListOf[Annotated[int, Field(ge=0, lt=2**31)]] = Field(min_length=1)
+    values: ListOf[Annotated[int, Field(gt=0, lt=2**64)]]
     seconds: float
     """Wall time that the samples took, with their warm-up."""
 
@@ -357,4 +372,4 @@ class ProcessSamples(Stored):
 
     target: str
     process: int
-    series: dict[str, Series]
+    series: ByName[Series]

@@ -4,13 +4,14 @@ import csv
 import io
 import math
 from dataclasses import fields
+from itertools import islice
 from typing import Any
 
-from kembench.base.documents import read_text
 from kembench.base.metrics import COST, COST_PER_PARTY
 from kembench.errors import InputError
-from kembench.runs.folder import MAX_FILE_BYTES, RunFolder
+from kembench.runs.folder import RunFolder
 from kembench.runs.model import Run, format_parameters
+from kembench.runs.summary_check import read_summary_text
 from kembench.stats.csv_text import text_of_cell
 from kembench.stats.summary import COUNT_COLUMNS, FIGURE_COLUMNS, Row
 
@@ -22,13 +23,15 @@ Key = tuple[str, ...]
 
 def stored_rows(folder: RunFolder, run: Run) -> list[Row] | None:
     """None if the file is missing or damaged, or does not have exactly the rows of `run`."""
+    keys = _planned_keys(run)
     try:
-        text = read_text(folder.path / "summary.csv", MAX_FILE_BYTES)
-        header, *lines = csv.reader(io.StringIO(text), strict=True)
-        rows = [_row(dict(zip(header, line, strict=True))) for line in lines]
+        text = read_summary_text(folder.path / "summary.csv")
+        lines = csv.reader(io.StringIO(text), strict=True)
+        header = next(lines, [])
+        rows = [_row(dict(zip(header, line, strict=True))) for line in islice(lines, len(keys) + 1)]
     except (InputError, ValueError, KeyError, csv.Error):
         return None
-    whole = text.endswith("\n") and sorted(row.key for row in rows) == sorted(_planned_keys(run))
+    whole = text.endswith("\n") and sorted(row.key for row in rows) == sorted(keys)
     return rows if whole else None
 
 

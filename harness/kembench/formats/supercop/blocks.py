@@ -4,14 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 
 from kembench.errors import InputError
 from kembench.formats.supercop.lines import LEADING_FIELDS, DataLine, kem_lines
+from kembench.runs.model import MAX_IMPORTED_SAMPLES
 from kembench.runs.supercop_names import OPERATIONS, SIZES
 from kembench.stats.estimators import stabilized_median
 
-MAX_SAMPLES = 20_000_000
 HEADERS = ("implementation", "cpuid", "cpucycles_persecond", "cpucycles_implementation", "compiler")
 
 _NUMBER = r"\d{1,18}"
@@ -60,14 +61,27 @@ def read_blocks(path: Path) -> Iterator[Block]:
             continue
         if block is None or key == "implementation" or origin != block.origin:
             yield from _finished(path, block)
+            if not _is_date(origin[3]):
+                raise InputError(
+                    f"{path}: line {line.number} is damaged: {origin[3]!r:.20} is no date YYYYMMDD"
+                )
             block = Block(origin, line.number)
         try:
             total += _add(block, key, words, line, habits)
         except ValueError as error:
             raise InputError(f"{path}: line {line.number} is cut off or damaged: {error}") from None
-        if total > MAX_SAMPLES:
-            raise InputError(f"{path} has more than the limit of {MAX_SAMPLES:,} KEM samples")
+        if total > MAX_IMPORTED_SAMPLES:
+            raise InputError(
+                f"{path} has more than the limit of {MAX_IMPORTED_SAMPLES:,} KEM samples"
+            )
     yield from _finished(path, block)
+
+
+def _is_date(text: str) -> bool:
+    try:
+        return date.fromisoformat(text).isoformat().replace("-", "") == text
+    except ValueError:
+        return False
 
 
 @dataclass

@@ -99,10 +99,7 @@ def import_data(path: Path, folder: RunFolder) -> None:
         ],
     )
     with folder.claimed():
-        folder.write_run(run.model_copy(update={"complete": False}))
-        for process in processes:
-            folder.write_samples(process)
-        folder.write_run(run)
+        folder.write_whole(run, processes)
 
 
 def _with_positive_samples(blocks: Iterable[Block]) -> Iterable[Block]:

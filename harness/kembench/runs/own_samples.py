@@ -1,0 +1,77 @@
+"""Decides which files under samples/ are a run's own, and reads those."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from kembench.base.memory import available_memory
+from kembench.base.progress import notice
+from kembench.errors import InputError
+from kembench.runs.model import ProcessSamples, Run
+from kembench.runs.sample_file import NAME, SampleFile
+
+
+def read_own_samples(folder: Path, run: Run) -> tuple[list[ProcessSamples], dict[str, str]]:
+    """With the digest of each file, by name."""
+    planned = defaultdict(set)
+    for one in run.plan.measurements:
+        planned[one.target].add(one.id)
+    processes, digests = [], {}
+    for file in _unpacked(folder, run, _own_names(folder, run)):
+        path, digests[file.name] = folder / file.name, file.digest()
+        if run.sample_digests is not None and run.sample_digests[file.name] != digests[file.name]:
+            raise InputError(
+                f"{path} is not the file that this run wrote: it was edited, damaged or "
+                "replaced, as its digest differs from the one in run.json"
+            )
+        processes.append(file.parse(path, planned))
+    _refuse_mixed_counters(folder, processes)
+    return processes, digests
+
+
+def _own_names(folder: Path, run: Run) -> list[str]:
+    """Hidden files are the system's, or writes that were cut short, and get no notice."""
+    present = {path.name for path in folder.glob("[!.]*")}
+    if run.sample_digests is not None:
+        own = set(run.sample_digests)
+    else:
+        own = set(run.sample_files or filter(NAME.fullmatch, present))
+    if lost := sorted(own - present):
+        if run.complete:
+            raise InputError(f"{folder.parent} is damaged: {folder}/{lost[0]} is missing")
+        notice(f"{_first_of(folder, lost)}: missing from this unfinished run")
+    if foreign := sorted(present - own):
+        notice(f"{_first_of(folder, foreign)}: ignored, as this run did not write it")
+    return sorted(own & present)
+
+
+def _first_of(folder: Path, names: Sequence[str]) -> str:
+    return f"{folder}/{names[0]}" + (f" and {len(names) - 1:,} more" if names[1:] else "")
+
+
+def _unpacked(folder: Path, run: Run, names: Sequence[str]) -> list[SampleFile]:
+    """Sizes up all files before any is parsed, which is the slow part."""
+    files, needed, available = [], 0, available_memory()
+    for name in names:
+        files.append(SampleFile.read(folder / name))
+        needed += files[-1].memory_to_parse(folder / name, run)
+        if needed > available:
+            raise InputError(
+                f"{folder} is too large: its samples need more than the limit of "
+                f"{available // 10**6:,} MB, which is the memory that this machine has to give"
+            )
+    return files
+
+
+def _refuse_mixed_counters(folder: Path, processes: Sequence[ProcessSamples]) -> None:
+    counters: dict[str, tuple[str, str]] = {}
+    for process in processes:
+        for name, series in process.series.items():
+            if counters.setdefault(name, (series.counter, series.unit)) != (
+                series.counter,
+                series.unit,
+            ):
+                raise InputError(
+                    f"{folder} mixes runs: process {process.process} measured {name} with "
+                    "another counter than the ones before it"
+                )
