@@ -6,7 +6,7 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from kembench.checks.answers.tampering import SOME_BITS, Change, judge_changes
+from kembench.checks.answers.tampering import SOME_BITS, ChangedBit, judge_changes
 from kembench.errors import CheckError
 
 COMPARISON = "difference |= ct[i] ^ again[i];"
@@ -132,7 +132,7 @@ def unrelated_changes(seed):
     def key(byte):
         return hashlib.shake_256(seed + byte.to_bytes(2)).digest(32)
 
-    return key(999), [Change(byte, 0, key(byte)) for byte in range(200)]
+    return key(999), [ChangedBit(byte, 0, key(byte)) for byte in range(200)]
 
 
 @given(st.binary(max_size=8))
@@ -140,7 +140,7 @@ def test_unrelated_keys_pass(seed):
     secret, changes = unrelated_changes(seed)
     judge_changes(changes, secret, range(0))
     with pytest.raises(CheckError, match=r"byte 200 of ct, .* accepted"):
-        judge_changes([*changes, Change(200, 0, secret)], secret, range(0))
+        judge_changes([*changes, ChangedBit(200, 0, secret)], secret, range(0))
 
 
 @given(st.binary(max_size=8), st.integers(0, 255))
@@ -150,7 +150,7 @@ def test_any_one_leaked_bit_is_found(seed, bit):
     def leaking(change):
         key = bytearray(change.secret)
         key[bit // 8] ^= (key[bit // 8] ^ secret[bit // 8]) & (1 << bit % 8)
-        return Change(change.byte, 0, bytes(key))
+        return ChangedBit(change.byte, 0, bytes(key))
 
     with pytest.raises(CheckError, match=f"bit {bit % 8} of byte {bit // 8} .* 200 of 200"):
         judge_changes(list(map(leaking, changes)), secret, range(0))
@@ -158,7 +158,7 @@ def test_any_one_leaked_bit_is_found(seed, bit):
 
 def test_a_key_may_repeat_only_where_that_is_documented():
     secret, changes = unrelated_changes(b"")
-    changes[5] = Change(5, 0, changes[4].secret)
+    changes[5] = ChangedBit(5, 0, changes[4].secret)
     judge_changes(changes, secret, range(4, 6))
     with pytest.raises(CheckError, match="does not depend on the whole ciphertext"):
         judge_changes(changes, secret, range(5, 100))

@@ -125,6 +125,6 @@ def test_the_largest_set_needs_no_large_stack(build):
 
 def test_a_missing_back_end_is_reported(private_copy, require_target):
     line = 'on.avx2 = { backend = "avx2", variables = { flavour = "avx2", FLAVOUR = "AVX2" } }'
-    private_copy.plant("catalog/ntru-saber.toml", line, "")
+    private_copy.plant("catalog/ntru-saber.toml", line, "on.avx2 = false")
     result = private_copy.kembench("bench", "saber/fo", "--target", require_target("avx2"), exits=2)
     assert "saber/fo: it has no avx2 back end" in result.stderr

@@ -18,14 +18,14 @@ from kembench.base.progress import notice, progress_bar
 from kembench.build.dependencies import Tools
 from kembench.build.recipes import Recipe
 from kembench.build.records import (
-    Reading,
-    Snapshot,
+    FileStates,
+    StepInputs,
     files_of,
     read_records,
     unsealed_record,
     with_record,
 )
-from kembench.build.steps import KEY_LENGTH, Step, Unit, output_digest
+from kembench.build.steps import KEY_LENGTH, BuildStep, Unit, output_digest
 from kembench.errors import MachineError
 
 
@@ -70,22 +70,22 @@ class _Cache:
 
     def __init__(self) -> None:
         self.root = cache_root()
-        self.outputs: dict[Step, Output] = {}
-        self.failures: dict[Step, str] = {}
+        self.outputs: dict[BuildStep, Output] = {}
+        self.failures: dict[BuildStep, str] = {}
 
-    def records_of(self, step: Step) -> Path:
+    def records_of(self, step: BuildStep) -> Path:
         return self.root / "records" / f"{step.key[:KEY_LENGTH]}.json"
 
-    def find(self, steps: Iterable[Step]) -> None:
-        snapshot = Snapshot()
+    def find(self, steps: Iterable[BuildStep]) -> None:
+        states = FileStates()
         for step in dict.fromkeys(steps):
-            if step not in self.outputs and (output := self._recorded(step, snapshot)):
+            if step not in self.outputs and (output := self._recorded(step, states)):
                 self.outputs[step] = output
 
-    def _recorded(self, step: Step, snapshot: Snapshot) -> Output | None:
+    def _recorded(self, step: BuildStep, states: FileStates) -> Output | None:
         places = step.places
         for record in read_records(self.records_of(step)):
-            if snapshot.seal(step.key, record, places) == record.seal:
+            if states.seal(step.key, record, places) == record.seal:
                 path = self.root / step.name_for(record.output)
                 if output_digest(step, path) == record.output:
                     return Output(path, record.output)
@@ -93,12 +93,12 @@ class _Cache:
 
 
 def _follow(
-    recipes: Sequence[Recipe], cache: _Cache, obtain: Callable[[Iterable[Step]], None]
+    recipes: Sequence[Recipe], cache: _Cache, obtain: Callable[[Iterable[BuildStep]], None]
 ) -> Made:
     """Projects, then units, then links. A recipe drops out once one of its steps has no output."""
     made, outputs = Made(), cache.outputs
 
-    def stage(steps: dict[Recipe, list[Step]]) -> dict[Recipe, list[Output]]:
+    def stage(steps: dict[Recipe, list[BuildStep]]) -> dict[Recipe, list[Output]]:
         obtain(step for own in steps.values() for step in own)
         passed = {}
         for recipe, own in steps.items():
@@ -113,7 +113,7 @@ def _follow(
     objects = stage(
         {one: [_seeing(unit, found) for unit in one.units] for one, found in projects.items()}
     )
-    links: dict[Recipe, list[Step]] = {}
+    links: dict[Recipe, list[BuildStep]] = {}
     for recipe, found in objects.items():
         made.objects[recipe] = [one.path for one in found]
         library = recipe.project.library if recipe.project else ""
@@ -139,11 +139,11 @@ class _Builder:
         self._tools = Tools(scratch)
         self._unfinished = (scratch / f"step{number}" for number in count())
 
-    def build(self, steps: Iterable[Step]) -> None:
+    def build(self, steps: Iterable[BuildStep]) -> None:
         cache = self._cache
         missing = [step for step in dict.fromkeys(steps) if step not in cache.outputs]
         cache.find(missing)
-        started, snapshot = time.time_ns(), Snapshot()
+        started, states = time.time_ns(), FileStates()
         executor = ThreadPoolExecutor(usable_cores())
         try:
             jobs = {}
@@ -156,17 +156,17 @@ class _Builder:
             for finished in as_completed(jobs):
                 step, path = jobs[finished]
                 try:
-                    reading = finished.result()
-                    cache.outputs[step] = replace(self._store(step, path), recorded=bool(reading))
-                    if reading:
-                        self._record(step, reading, snapshot, started)
+                    inputs = finished.result()
+                    cache.outputs[step] = replace(self._store(step, path), recorded=bool(inputs))
+                    if inputs:
+                        self._record(step, inputs, states, started)
                 except MachineError as error:
                     cache.failures[step] = str(error)
                 self._advance()
         finally:
             executor.shutdown(cancel_futures=True)
 
-    def _store(self, step: Step, unfinished: Path) -> Output:
+    def _store(self, step: BuildStep, unfinished: Path) -> Output:
         digest = output_digest(step, unfinished)
         if digest is None:
             raise MachineError(f"{step.compiler[0]} ended without an error, but made no output")
@@ -175,10 +175,12 @@ class _Builder:
             self._move(unfinished, path)
         return Output(path, digest)
 
-    def _record(self, step: Step, reading: Reading, snapshot: Snapshot, started: int) -> None:
+    def _record(
+        self, step: BuildStep, inputs: StepInputs, states: FileStates, started: int
+    ) -> None:
         places, path = step.places, self._cache.records_of(step)
-        record = unsealed_record(reading, places, self._cache.outputs[step].digest)
-        seal = snapshot.seal(step.key, record, places)
+        record = unsealed_record(inputs, places, self._cache.outputs[step].digest)
+        seal = states.seal(step.key, record, places)
         # A file that was saved meanwhile may differ from what the tool read.
         if seal is None or any(_changed(one, started) for one in files_of(record, places)):
             return

@@ -14,7 +14,7 @@ from functools import cache
 from pathlib import Path
 
 from kembench.base.programs import run_program
-from kembench.build.records import Reading
+from kembench.build.records import StepInputs
 from kembench.errors import MachineError
 
 Command = tuple[str, ...]
@@ -48,7 +48,9 @@ class Tools:
         self._library_folders = cache(_library_folders)
         self._mentions = cache(_mentions)
 
-    def compile(self, compiler: Command, command: Command, cwd: Path, out: Path) -> Reading | None:
+    def compile(
+        self, compiler: Command, command: Command, cwd: Path, out: Path
+    ) -> StepInputs | None:
         """`command` starts with `compiler`, and ends with the source."""
         source = Path(command[-1])
         headers, included = out.with_suffix(".d"), out.with_suffix(".as.d")
@@ -71,7 +73,7 @@ class Tools:
 
     def link(
         self, compiler: Command, command: Command, out: Path, name: str, *, inputs_recorded: bool
-    ) -> Reading | None:
+    ) -> StepInputs | None:
         """A recorded object has no assembly left in it that takes in a file."""
         rule, cwd = out.with_suffix(".d"), Path()
         can_tell = self._accepts(compiler, _asking_linker(self._scratch / "trial.d"))
@@ -92,14 +94,16 @@ class Tools:
         names |= {f"{Path(one).stem}{end}" for one in names for end in (".a", ".so")}
         folders = {".", *searched, *_values(words, "-L", "--library-path")}
         general = _existing(_words(compiler, cwd), cwd)
-        return Reading(
+        return StepInputs(
             frozenset([*files, *_existing(words, cwd)]),
             frozenset(folders),
             frozenset(names),
             (*folders, *general),
         )
 
-    def after_cmake(self, compiler: Command, tree: Path, run: Callable[..., str]) -> Reading | None:
+    def after_cmake(
+        self, compiler: Command, tree: Path, run: Callable[..., str]
+    ) -> StepInputs | None:
         """What the build in `tree` read outside it. Ninja keeps the preprocessor's lists."""
         listed = run(["ninja", "-C", tree, "-t", "deps"]).splitlines()
         listed += run(["ninja", "-C", tree, "-t", "query", "build.ninja"]).splitlines()
@@ -118,20 +122,20 @@ class Tools:
                 if assembled is None:
                     return None
                 files += _existing(assembled, tree)
-        reading = self._compiled(compiler, (*compiler, *options), tree, files)
-        if reading is None:
+        inputs = self._compiled(compiler, (*compiler, *options), tree, files)
+        if inputs is None:
             return None
 
         def outside(paths: Iterable[str]) -> frozenset[str]:
             return frozenset(one for one in paths if not (tree / one).is_relative_to(tree))
 
-        return Reading(
-            outside(reading.files), outside(reading.folders), reading.names, reading.fixed
+        return StepInputs(
+            outside(inputs.files), outside(inputs.folders), inputs.names, inputs.fixed
         )
 
     def _compiled(
         self, compiler: Command, command: Command, cwd: Path, files: Sequence[str]
-    ) -> Reading | None:
+    ) -> StepInputs | None:
         words, searched = _words(command, cwd), self._header_folders(compiler)
         if searched is None or _has_option(words, UNTOLD_IN_COMPILING):
             return None
@@ -152,7 +156,7 @@ class Tools:
             if not file.startswith("/"):
                 names.add(file)
         read = {*files, *_existing(words, cwd), *(one for one in names if one.startswith("/"))}
-        return Reading(frozenset(read), frozenset(folders), frozenset(names), tuple(fixed))
+        return StepInputs(frozenset(read), frozenset(folders), frozenset(names), tuple(fixed))
 
     def _ask_assembler(
         self, compiler: Command, command: Command, cwd: Path, out: Path

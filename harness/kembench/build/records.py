@@ -25,7 +25,7 @@ ANYWHERE = -1
 
 
 @dataclass(frozen=True)
-class Reading:
+class StepInputs:
     """What a tool read, spelled as the tool did, relative to the folder in which it ran."""
 
     files: frozenset[str]
@@ -38,7 +38,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Record:
+class StepRecord:
     files: tuple[Group, ...]
     folders: tuple[Group, ...]
     names: tuple[str, ...]
@@ -49,10 +49,10 @@ class Record:
     """A digest of all the above and of the files' state, so a damaged record matches nothing."""
 
 
-_RECORDS = TypeAdapter(list[Record])
+_RECORDS = TypeAdapter(list[StepRecord])
 
 
-def read_records(path: Path) -> list[Record]:
+def read_records(path: Path) -> list[StepRecord]:
     """The newest first. A missing or damaged file has none."""
     try:
         return _RECORDS.validate_json(path.read_bytes())
@@ -60,12 +60,12 @@ def read_records(path: Path) -> list[Record]:
         return []
 
 
-def with_record(path: Path, record: Record) -> bytes:
+def with_record(path: Path, record: StepRecord) -> bytes:
     """The next content of that file."""
     return _RECORDS.dump_json(list(dict.fromkeys([record, *read_records(path)]))[:MAX_RECORDS])
 
 
-def unsealed_record(reading: Reading, places: Sequence[str], output: str) -> Record:
+def unsealed_record(inputs: StepInputs, places: Sequence[str], output: str) -> StepRecord:
     def grouped(paths: Iterable[str]) -> tuple[Group, ...]:
         rests = defaultdict(list)
         for path in sorted(paths):
@@ -75,18 +75,18 @@ def unsealed_record(reading: Reading, places: Sequence[str], output: str) -> Rec
             moving = [at for at, place in enumerate(places) if at and _is_within(path, place)]
             for at in moving:
                 rests[at].append(path[len(places[at]) :])
-            if not moving or any(_is_within(path, one) for one in reading.fixed):
+            if not moving or any(_is_within(path, one) for one in inputs.fixed):
                 rests[ANYWHERE].append(path)
         return tuple((at, "\0".join(rests[at])) for at in sorted(rests))
 
-    files = grouped(reading.files)
+    files = grouped(inputs.files)
     system = {path.rpartition("/")[2] for path in dict(files).get(ANYWHERE, "").split("\0")}
-    common = {name for name in reading.names if name.rpartition("/")[2] in system}
-    names = tuple("\0".join(sorted(part)) for part in (common, reading.names - common))
-    return Record(files, grouped(reading.folders), names, output)
+    common = {name for name in inputs.names if name.rpartition("/")[2] in system}
+    names = tuple("\0".join(sorted(part)) for part in (common, inputs.names - common))
+    return StepRecord(files, grouped(inputs.folders), names, output)
 
 
-def files_of(record: Record, places: Sequence[str]) -> list[str]:
+def files_of(record: StepRecord, places: Sequence[str]) -> list[str]:
     groups = _placed(record.files, places)
     return [place + rest for place, rests in groups for rest in rests.split("\0")]
 
@@ -99,7 +99,7 @@ def _is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(f"{folder}/")
 
 
-class Snapshot:
+class FileStates:
     """The state of files. Remembers each answer, so make a new one once files may have changed."""
 
     def __init__(self) -> None:
@@ -111,7 +111,7 @@ class Snapshot:
         self._is_file = cache(os.path.isfile)
         self._by_inode: dict[tuple[int, int, int], str] = {}
 
-    def seal(self, key: str, record: Record, places: Sequence[str]) -> str | None:
+    def seal(self, key: str, record: StepRecord, places: Sequence[str]) -> str | None:
         """None if no record can be trusted here."""
         folders = _placed(record.folders, places)
         present = [self._present(*group, names) for group in folders for names in record.names]

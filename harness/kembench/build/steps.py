@@ -9,7 +9,7 @@ from pathlib import Path
 from kembench.base.digests import FolderDigests, digest_of, file_digest
 from kembench.base.programs import run_program
 from kembench.build.dependencies import Command, Tools
-from kembench.build.records import Reading
+from kembench.build.records import StepInputs
 
 KEY_LENGTH = 24
 
@@ -39,7 +39,7 @@ class Unit:
     def places(self) -> list[str]:
         return [os.path.dirname(self.source), *map(str, self.folders + self.system_folders)]  # noqa: PTH120
 
-    def run(self, tools: Tools, output: Path) -> Reading | None:
+    def run(self, tools: Tools, output: Path) -> StepInputs | None:
         return tools.compile(self.compiler, self.command, self.source.parent, output)
 
     def name_for(self, digest: str) -> str:
@@ -60,7 +60,7 @@ class CMakeProject:
     def places(self) -> list[str]:
         return [".", str(self.source)]
 
-    def run(self, tools: Tools, output: Path) -> Reading | None:
+    def run(self, tools: Tools, output: Path) -> StepInputs | None:
         # The cmake and ninja wheels put their programs beside this Python's other scripts.
         path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
         environment = {
@@ -117,24 +117,24 @@ class Link:
         key = digest_of(self.key, names, recorded)
         return replace(self, key=key, inputs=inputs, inputs_recorded=recorded)
 
-    def run(self, tools: Tools, output: Path) -> Reading | None:
+    def run(self, tools: Tools, output: Path) -> StepInputs | None:
         libraries = (f"-l{library}" for library in self.libraries)
         command = (*self.compiler, *self.flags, *map(str, self.inputs), *libraries)
-        reading = tools.link(
+        read = tools.link(
             self.compiler, command, output, self.name, inputs_recorded=self.inputs_recorded
         )
         if self.rename:
             run_program([*self.rename, output], doing=f"hiding the symbols of {self.name}")
-        return reading
+        return read
 
     def name_for(self, digest: str) -> str:
         return f"pieces/{self.name}-{digest[:KEY_LENGTH]}{self.suffix}"
 
 
-Step = Unit | CMakeProject | Link
+BuildStep = Unit | CMakeProject | Link
 
 
-def output_digest(step: Step, path: Path) -> str | None:
+def output_digest(step: BuildStep, path: Path) -> str | None:
     """None if it is missing, or is a program that cannot be run."""
     try:
         if isinstance(step, CMakeProject):

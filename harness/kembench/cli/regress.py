@@ -55,7 +55,7 @@ def regress(
     from kembench.gate.sampling import GateSettings
     from kembench.gate.sides import two_sides
     from kembench.gate.summary import comparison_markdown
-    from kembench.gate.verdicts import Outcome
+    from kembench.gate.verdicts import GateOutcome
     from kembench.planning.planner import Selection
     from kembench.profiles.config import with_profile
 
@@ -72,10 +72,13 @@ def regress(
             )
         )
     click.echo(comparison_markdown(comparison), nl=False)
-    has_uncompared = comparison.outcome in (Outcome.PARTLY_COMPARED, Outcome.NOTHING_COMPARED)
+    has_uncompared = comparison.outcome in (
+        GateOutcome.PARTLY_COMPARED,
+        GateOutcome.NOTHING_COMPARED,
+    )
     if has_uncompared and uncompared_exit_code is not None:
         raise SystemExit(uncompared_exit_code)
-    if comparison.outcome is Outcome.NOTHING_COMPARED:
+    if comparison.outcome is GateOutcome.NOTHING_COMPARED:
         raise InputError(
             "the two sides have no measurement in common; "
             "to let new or mended code through, give --uncompared-exit-code 0"

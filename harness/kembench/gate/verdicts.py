@@ -60,7 +60,7 @@ class OutputChange:
     """Names the field, as in `ss differs`."""
 
 
-class Outcome(Enum):
+class GateOutcome(Enum):
     """Of a whole comparison: its headline and its exit code."""
 
     FAILED = ("failed", CheckError.exit_code)
@@ -113,20 +113,20 @@ class Comparison:
         return {cause: count for cause, count in counts.items() if count}
 
     @property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> GateOutcome:
         wrong = any(failure.stage is Stage.CHECK for failure in self.failures)
         changed = self.output_changes and not self.outputs_may_change
         if wrong or changed or self.lost or self.count(GateVerdict.REGRESSED):
-            return Outcome.FAILED
+            return GateOutcome.FAILED
         if self.failures or self.base_in_doubt:
-            return Outcome.INCOMPLETE
+            return GateOutcome.INCOMPLETE
         if self.count(GateVerdict.UNDECIDED):
-            return Outcome.UNDECIDED
+            return GateOutcome.UNDECIDED
         if not self.changes:
-            return Outcome.NOTHING_COMPARED
+            return GateOutcome.NOTHING_COMPARED
         if self.uncompared or self.count(GateVerdict.NOT_COMPARABLE):
-            return Outcome.PARTLY_COMPARED
-        return Outcome.PASSED
+            return GateOutcome.PARTLY_COMPARED
+        return GateOutcome.PASSED
 
     @property
     def exit_code(self) -> int:

@@ -5,14 +5,20 @@ from pathlib import Path
 
 from pydantic import Field, StrictBool
 
-from kembench.checks.answers.json_vectors import Hex, Label, Record, read_json, validated
-from kembench.checks.answers.kem_tests import ML_KEM_SIZES, KemTest, Skipped, Step, ml_kem_test
+from kembench.checks.answers.json_vectors import Hex, JsonRecord, Label, read_json, validated
+from kembench.checks.answers.kem_tests import (
+    ML_KEM_SIZES,
+    KemTest,
+    Skipped,
+    VectorStep,
+    ml_kem_test,
+)
 from kembench.errors import InputError
 
 PROMPT, RESULTS = "prompt", "expectedResults"
 
 
-class _Test(Record):
+class _AcvpTest(JsonRecord):
     tc_id: int
     d: Hex | None = None
     z: Hex | None = None
@@ -24,21 +30,21 @@ class _Test(Record):
     test_passed: StrictBool | None = None
 
 
-class _Group(Record):
+class _AcvpGroup(JsonRecord):
     parameter_set: Label | None = None
     function: Label | None = None
     key_format: Label | None = None
     dk: Hex | None = None
-    tests: list[_Test] = Field(fail_fast=True)
+    tests: list[_AcvpTest] = Field(fail_fast=True)
 
 
-class _VectorSet(Record):
+class _VectorSet(JsonRecord):
     vs_id: int | None = None
     mode: Label | None = None
-    test_groups: list[_Group] = Field(fail_fast=True)
+    test_groups: list[_AcvpGroup] = Field(fail_fast=True)
 
     @property
-    def tests(self) -> list[_Test]:
+    def tests(self) -> list[_AcvpTest]:
         return [test for group in self.test_groups for test in group.tests]
 
     @property
@@ -87,7 +93,7 @@ def _joined(path: Path, prompt: _VectorSet, results: _VectorSet) -> _VectorSet:
     ):
         raise InputError(f"{path}: the prompt and the expected results are not of the same tests")
 
-    def answered(test: _Test) -> _Test:
+    def answered(test: _AcvpTest) -> _AcvpTest:
         return test.model_copy(update={k: v for k, v in answers[test.tc_id] if v is not None})
 
     groups = [
@@ -97,7 +103,7 @@ def _joined(path: Path, prompt: _VectorSet, results: _VectorSet) -> _VectorSet:
     return prompt.model_copy(update={"test_groups": groups})
 
 
-def _convert(name: str, mode: str | None, group: _Group, test: _Test) -> KemTest | Skipped:
+def _convert(name: str, mode: str | None, group: _AcvpGroup, test: _AcvpTest) -> KemTest | Skipped:
     if not (parameter_set := group.parameter_set):
         raise InputError(f"{name} has no parameterSet")
     if test.dk is None:
@@ -106,31 +112,36 @@ def _convert(name: str, mode: str | None, group: _Group, test: _Test) -> KemTest
     match function := group.function or mode:
         case "keyGen":
             steps = [
-                Step("keygen", {}, {"pk": need("ek"), "sk": need("dk")}, need("d") + need("z"))
+                VectorStep(
+                    "keygen", {}, {"pk": need("ek"), "sk": need("dk")}, need("d") + need("z")
+                )
             ]
         case "encapsulation":
             sent = {"ct": need("c"), "ss": need("k")}
-            steps = [Step("encaps", {"pk": need("ek")}, sent, need("m"))]
+            steps = [VectorStep("encaps", {"pk": need("ek")}, sent, need("m"))]
         case "decapsulation" if group.key_format == "seed":
             steps = [
-                Step("keygen", random=need("d") + need("z")),
-                Step("decaps", {"ct": need("c")}, {"ss": need("k")}),
+                VectorStep("keygen", random=need("d") + need("z")),
+                VectorStep("decaps", {"ct": need("c")}, {"ss": need("k")}),
             ]
         case "decapsulation":
-            steps = [Step("decaps", {"sk": need("dk"), "ct": need("c")}, {"ss": need("k")})]
+            steps = [VectorStep("decaps", {"sk": need("dk"), "ct": need("c")}, {"ss": need("k")})]
         case "encapsulationKeyCheck":
-            steps, valid = [Step("encaps", {"pk": need("ek")})], _verdict(name, test)
+            steps, valid = [VectorStep("encaps", {"pk": need("ek")})], _verdict(name, test)
         case "decapsulationKeyCheck" if test.dk is None:  # As in some of NIST's samples.
             return Skipped(parameter_set, "without the key to check")
         case "decapsulationKeyCheck":
             any_ct = bytes(ML_KEM_SIZES.get(parameter_set, {}).get("ct", 0))
-            steps, valid = [Step("decaps", {"sk": need("dk"), "ct": any_ct})], _verdict(name, test)
+            steps, valid = (
+                [VectorStep("decaps", {"sk": need("dk"), "ct": any_ct})],
+                _verdict(name, test),
+            )
         case _:
             return Skipped(parameter_set, f"of the function {function}")
     return ml_kem_test(name, parameter_set, *steps, valid=valid)
 
 
-def _verdict(name: str, test: _Test) -> bool:
+def _verdict(name: str, test: _AcvpTest) -> bool:
     if test.test_passed is None:
         raise InputError(f"{name} has no testPassed")
     return test.test_passed

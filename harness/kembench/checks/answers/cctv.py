@@ -3,7 +3,13 @@
 import hashlib
 from pathlib import Path
 
-from kembench.checks.answers.kem_tests import ML_KEM_SIZES, KemTest, Skipped, Step, ml_kem_test
+from kembench.checks.answers.kem_tests import (
+    ML_KEM_SIZES,
+    KemTest,
+    Skipped,
+    VectorStep,
+    ml_kem_test,
+)
 from kembench.checks.answers.vector_text import hex_value, read_assignments, read_lines
 from kembench.errors import InputError
 
@@ -23,12 +29,12 @@ def cctv_vector(path: Path) -> list[KemTest | Skipped]:
     if missing := [name for name in (WHOLE if whole else DECAPSULATION) if name not in given]:
         raise InputError(f"{path} has no {missing[0]}, as CCTV's files do, and no count")
     parameter_set = _set_of(str(path), "sk", given["dk"])
-    steps = [Step("decaps", {"sk": given["dk"], "ct": given["c"]}, {"ss": given["K"]})]
+    steps = [VectorStep("decaps", {"sk": given["dk"], "ct": given["c"]}, {"ss": given["K"]})]
     if not whole:
         return [ml_kem_test(path.name, parameter_set, *steps)]
     keys, sent = {"pk": given["ek"], "sk": given["dk"]}, {"ct": given["c"], "ss": given["K"]}
-    steps.insert(0, Step("encaps", {"pk": given["ek"]}, sent, given["m"]))
-    keygen = Step("keygen", {}, keys, given["d"] + given["z"])
+    steps.insert(0, VectorStep("encaps", {"pk": given["ek"]}, sent, given["m"]))
+    keygen = VectorStep("keygen", {}, keys, given["d"] + given["z"])
     return [
         Skipped(parameter_set, "of the key generation of FIPS 203's draft")
         if _is_from_draft(given["d"], given["ek"])
@@ -48,7 +54,7 @@ def cctv_bad_keys(path: Path) -> list[KemTest | Skipped]:
     for number, line in read_lines(path):
         key = hex_value(path, number, "the key", line)
         parameter_set = _set_of(f"{path}: line {number}", "pk", key)
-        step = Step("encaps", {"pk": key})
+        step = VectorStep("encaps", {"pk": key})
         tests.append(ml_kem_test(f"{path.name}, line {number}", parameter_set, step, valid=False))
     return tests
 

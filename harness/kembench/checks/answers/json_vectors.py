@@ -25,7 +25,7 @@ Label = Annotated[str, StringConstraints(pattern=r"^[ -~]{1,64}$")]
 """It is printed as it is."""
 
 
-class Record(BaseModel):
+class JsonRecord(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, frozen=True, defer_build=True)
 
     def need(self, test: str, name: str) -> bytes:

@@ -18,7 +18,7 @@ ML_KEM_DRAWS = {"keygen": 64, "encaps": 32}
 
 
 @dataclass(frozen=True)
-class Step:
+class VectorStep:
     """One call. An input that it lacks comes from an earlier step."""
 
     operation: str
@@ -31,7 +31,7 @@ class Step:
 class KemTest:
     name: str
     parameter_set: str
-    steps: tuple[Step, ...]
+    steps: tuple[VectorStep, ...]
     valid: bool = True
     """If not, the last step must be refused."""
 
@@ -48,7 +48,7 @@ def present(**values: bytes | None) -> dict[str, bytes]:
 
 
 def ml_kem_test(
-    name: str, parameter_set: str, *steps: Step, valid: bool = True
+    name: str, parameter_set: str, *steps: VectorStep, valid: bool = True
 ) -> KemTest | Skipped:
     """NIST's C interface takes no lengths, so a wrong one cannot be put to the code."""
     if parameter_set not in ML_KEM_SIZES:
@@ -103,7 +103,7 @@ def run_test(tested: VariantUnderTest, test: KemTest, draw: Draw = os.urandom) -
         known |= {name: answer[name] for name in answer.data}
 
 
-def _draws_z_first(tested: VariantUnderTest, step: Step) -> bool:
+def _draws_z_first(tested: VariantUnderTest, step: VectorStep) -> bool:
     if step.operation != "keygen" or not step.random:
         return False
     half = len(step.random) // 2

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kembench.checks.answers.drbg import SEED_BYTES, NistDrbg
-from kembench.checks.answers.kem_tests import KemTest, Step, run_test
+from kembench.checks.answers.kem_tests import KemTest, VectorStep, run_test
 from kembench.checks.answers.under_test import VariantUnderTest
 from kembench.checks.answers.vector_text import hex_value, read_assignments
 from kembench.errors import CheckError, InputError
@@ -85,7 +85,9 @@ def check_responses(tested: VariantUnderTest, path: Path) -> str:
         _check_exchange(tested, case, given)
         passed += 1
         if "ct_n" in given:
-            step = Step("decaps", {"sk": given["sk"], "ct": given["ct_n"]}, {"ss": given["ss_n"]})
+            step = VectorStep(
+                "decaps", {"sk": given["sk"], "ct": given["ct_n"]}, {"ss": given["ss_n"]}
+            )
             run_test(tested, KemTest(f"{case}, ct_n and ss_n", "", (step,)))
             rejected += 1
     rejections = f", {rejected} with rejection keys" if rejected else ""
@@ -96,9 +98,9 @@ def _check_exchange(tested: VariantUnderTest, case: str, given: dict[str, bytes]
     explicit = "d" in given
     keys, sent = ({name: given[name] for name in names} for names in (OUTPUTS[:2], OUTPUTS[2:]))
     steps = (
-        Step("keygen", {}, keys, given["d"] + given["z"] if explicit else None),
-        Step("encaps", {}, sent, given.get("msg")),
-        Step("decaps", {}, {"ss": given["ss"]}),
+        VectorStep("keygen", {}, keys, given["d"] + given["z"] if explicit else None),
+        VectorStep("encaps", {}, sent, given.get("msg")),
+        VectorStep("decaps", {}, {"ss": given["ss"]}),
     )
     draw = os.urandom if explicit else NistDrbg(given["seed"]).draw
     run_test(tested, KemTest(case, "", steps), draw)

@@ -22,7 +22,7 @@ SHORTEST_UNIQUE_KEY = 16
 
 
 @dataclass(frozen=True)
-class Change:
+class ChangedBit:
     byte: int
     bit: int
     secret: bytes | None
@@ -41,13 +41,13 @@ def check_changed_ciphertexts(tested: VariantUnderTest, honest: Mapping[str, byt
     return f"every {'bit' if tested.depth >= Depth.FULL else 'byte'} of ct changed"
 
 
-def judge_changes(changes: Sequence[Change], true_secret: bytes, ignored: range) -> None:
+def judge_changes(changes: Sequence[ChangedBit], true_secret: bytes, ignored: range) -> None:
     """`ignored` holds the bytes on which the rejection key is documented not to depend."""
     if accepted := [change for change in changes if change.secret == true_secret]:
         others = len({change.byte for change in accepted}) - 1
         more = f"; so are changes to {others} more bytes" if others else ""
         raise CheckError(f"{accepted[0]}: it is accepted, with the same ss{more}")
-    keys: dict[bytes, Change] = {}
+    keys: dict[bytes, ChangedBit] = {}
     for change in changes:
         if change.secret is None:
             continue
@@ -62,7 +62,7 @@ def judge_changes(changes: Sequence[Change], true_secret: bytes, ignored: range)
     _expect_no_bit_follows(list(keys), true_secret)
 
 
-def _expect_unrelated(change: Change, key: bytes, true_secret: bytes) -> None:
+def _expect_unrelated(change: ChangedBit, key: bytes, true_secret: bytes) -> None:
     bits = 8 * len(true_secret)
     shared = bits - (int.from_bytes(key) ^ int.from_bytes(true_secret)).bit_count()
     if not _is_fair(shared, bits):
@@ -89,7 +89,7 @@ def _is_fair(heads: int, tosses: int) -> bool:
     return abs(heads - tosses / 2) <= UNLIKELY_DEVIATIONS * math.sqrt(tosses) / 2
 
 
-def _changes(tested: VariantUnderTest, honest: Mapping[str, bytes]) -> Iterator[Change]:
+def _changes(tested: VariantUnderTest, honest: Mapping[str, bytes]) -> Iterator[ChangedBit]:
     """Of every byte, or of a sample if that would take too long."""
     waiting, count, spent = _in_trial_order(len(honest["ct"])), 2, 0.0
     limit = math.inf if tested.depth >= Depth.FULL else tested.seconds_for_a_series
@@ -115,13 +115,13 @@ def _in_trial_order(length: int) -> list[int]:
 
 def _decapsulate_changed(
     tested: VariantUnderTest, honest: Mapping[str, bytes], chosen: Sequence[int]
-) -> list[Change]:
+) -> list[ChangedBit]:
     turns = EVERY_BIT if tested.depth >= Depth.FULL else SOME_BITS
     places = [(byte, bit) for byte in chosen for bit in turns[byte % len(turns)]]
     bits = b"".join((8 * byte + bit).to_bytes(4) for byte, bit in places)
     answer = tested.opened.call("decaps-changed", bits=bits, **tested.inputs("decaps", honest))
     size, secrets = len(honest["ss"]), answer["secrets"]
     return [
-        Change(*place, None if refused else secrets[size * index : size * (index + 1)])
+        ChangedBit(*place, None if refused else secrets[size * index : size * (index + 1)])
         for index, (place, refused) in enumerate(zip(places, answer["refused"], strict=True))
     ]

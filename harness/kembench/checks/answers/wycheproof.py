@@ -6,11 +6,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from kembench.checks.answers.json_vectors import Hex, Label, Record, validated
-from kembench.checks.answers.kem_tests import KemTest, Skipped, Step, ml_kem_test, present
+from kembench.checks.answers.json_vectors import Hex, JsonRecord, Label, validated
+from kembench.checks.answers.kem_tests import KemTest, Skipped, VectorStep, ml_kem_test, present
 
 
-class _Test(Record):
+class _WycheproofTest(JsonRecord):
     tc_id: int
     result: Literal["valid", "invalid", "acceptable"]
     seed: Hex | None = None
@@ -21,14 +21,14 @@ class _Test(Record):
     k: Hex | None = Field(None, alias="K")
 
 
-class _Group(Record):
+class _WycheproofGroup(JsonRecord):
     type: Label
     parameter_set: Label
-    tests: list[_Test] = Field(fail_fast=True)
+    tests: list[_WycheproofTest] = Field(fail_fast=True)
 
 
-class _File(Record):
-    test_groups: list[_Group] = Field(fail_fast=True)
+class _File(JsonRecord):
+    test_groups: list[_WycheproofGroup] = Field(fail_fast=True)
 
 
 def wycheproof_tests(path: Path, document: object) -> list[KemTest | Skipped]:
@@ -36,7 +36,7 @@ def wycheproof_tests(path: Path, document: object) -> list[KemTest | Skipped]:
     return [_convert(path, group, test) for group in groups for test in group.tests]
 
 
-def _convert(path: Path, group: _Group, test: _Test) -> KemTest | Skipped:
+def _convert(path: Path, group: _WycheproofGroup, test: _WycheproofTest) -> KemTest | Skipped:
     if test.result == "acceptable":
         return Skipped(group.parameter_set, "that may pass or be refused")
     name, valid = f"{path.name}, test {test.tc_id}", test.result == "valid"
@@ -47,16 +47,16 @@ def _convert(path: Path, group: _Group, test: _Test) -> KemTest | Skipped:
 
     match group.type:
         case "MLKEMKeyGen":
-            steps = [Step("keygen", {}, answers(pk="ek", sk="dk"), need("seed"))]
+            steps = [VectorStep("keygen", {}, answers(pk="ek", sk="dk"), need("seed"))]
         case "MLKEMEncapsTest":
-            steps = [Step("encaps", {"pk": need("ek")}, answers(ct="c", ss="k"), need("m"))]
+            steps = [VectorStep("encaps", {"pk": need("ek")}, answers(ct="c", ss="k"), need("m"))]
         case "MLKEMTest":
             steps = [
-                Step("keygen", {}, present(pk=test.ek) if valid else {}, need("seed")),
-                Step("decaps", {"ct": need("c")}, answers(ss="k")),
+                VectorStep("keygen", {}, present(pk=test.ek) if valid else {}, need("seed")),
+                VectorStep("decaps", {"ct": need("c")}, answers(ss="k")),
             ]
         case "MLKEMDecapsValidationTest":  # Its first files had no K.
-            steps = [Step("decaps", {"sk": need("dk"), "ct": need("c")}, present(ss=test.k))]
+            steps = [VectorStep("decaps", {"sk": need("dk"), "ct": need("c")}, present(ss=test.k))]
         case _:
             return Skipped(group.parameter_set, f"of the type {group.type}")
     return ml_kem_test(name, group.parameter_set, *steps, valid=valid)

@@ -14,7 +14,7 @@ from kembench.checks.leaks.coverage import gaps_and_notes
 from kembench.checks.leaks.disassembly import disassemble
 from kembench.checks.leaks.memcheck import Watched, watch
 from kembench.checks.leaks.observations import Observation
-from kembench.checks.leaks.subject import Subject, build_subjects, subject_of
+from kembench.checks.leaks.probed import ProbedVariant, build_probed, probed_in
 from kembench.errors import KembenchError, MachineError
 from kembench.runs.model import LeakCheck, LeakFinding, without_paths
 
@@ -31,12 +31,12 @@ def check_leaks(
         return [unchecked(variant.name, target, reason) for variant in variants]
     if not shutil.which("valgrind"):
         raise MachineError("the constant-time check needs valgrind (package valgrind)")
-    builds = build_subjects(catalog, target, variants, cc, cflags)
+    builds = build_probed(catalog, target, variants, cc, cflags)
     checks = []
     with progress_bar(f"checking constant time on {target.name}", len(variants)) as step:
         for variant in variants:
             try:
-                checks.append(_check(subject_of(builds[variant.name], variant.name), target))
+                checks.append(_check(probed_in(builds[variant.name], variant.name), target))
             except KembenchError as error:
                 checks.append(unchecked(variant.name, target, str(error)))
             step()
@@ -49,27 +49,27 @@ def unchecked(name: str, target: Target, reason: str) -> LeakCheck:
     )
 
 
-def _check(subject: Subject, target: Target) -> LeakCheck:
-    catalog, variant = subject.build.catalog, subject.built.variant
+def _check(probed: ProbedVariant, target: Target) -> LeakCheck:
+    catalog, variant = probed.build.catalog, probed.built.variant
     outside = catalog.implementation_of(variant)
-    watched = watch(subject, [] if outside else _liboqs_lists(catalog))
-    gaps, notes = gaps_and_notes(subject, watched)
+    watched = watch(probed, [] if outside else _liboqs_lists(catalog))
+    gaps, notes = gaps_and_notes(probed, watched)
     divisions = [
         division
-        for _, binary in subject.under_test
+        for _, binary in probed.under_test
         for division in disassemble(binary.path).divisions
         if not (outside and division.frames[0].function in outside.public_divisions)
     ]
     known = {
         one: None if outside else _known_reason(catalog, one)
-        for one in (*_under_test(subject, watched), *divisions)
+        for one in (*_under_test(probed, watched), *divisions)
     }
-    if not outside and (checkouts := Checkouts(subject)):
+    if not outside and (checkouts := Checkouts(probed)):
         # No list vouches for a line that the pinned release does not have.
         excused = [one for one, reason in known.items() if reason]
         if watched.listed:
-            unlisted = watch(subject, [])
-            excused += [one for one in _under_test(subject, unlisted) if one not in known]
+            unlisted = watch(probed, [])
+            excused += [one for one in _under_test(probed, unlisted) if one not in known]
             gaps += [unlisted.failure] if unlisted.failure else []
         known |= {one: None for one in excused if any(map(checkouts.has_changed, one.frames))}
         if any(one.frames and checkouts.cannot_place(one.frames[0]) for one in excused):
@@ -100,9 +100,9 @@ def _liboqs_lists(catalog: Catalog) -> list[Path]:
     return sorted(locate_pinned(catalog, "liboqs").folder.glob("tests/constant_time/*/*/*"))
 
 
-def _under_test(subject: Subject, watched: Watched) -> list[Observation]:
+def _under_test(probed: ProbedVariant, watched: Watched) -> list[Observation]:
     """A memory error counts wherever it is, unless the run crashed: that is no leak."""
-    others = {*subject.harness, subject.control.binaries[-1].path.name}
+    others = {*probed.harness, probed.control.binaries[-1].path.name}
     return [
         one
         for one in watched.observations

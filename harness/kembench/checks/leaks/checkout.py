@@ -7,21 +7,21 @@ from pathlib import Path
 
 from kembench.build.upstream import locate_pinned
 from kembench.checks.leaks.observations import Frame
-from kembench.checks.leaks.subject import Subject
+from kembench.checks.leaks.probed import ProbedVariant
 
 
 class Checkouts:
     """The binaries of one variant that come from `--source`."""
 
-    def __init__(self, subject: Subject) -> None:
-        catalog = subject.build.catalog
+    def __init__(self, probed: ProbedVariant) -> None:
+        catalog = probed.build.catalog
         self._roots = {
             binary.path.name: (
                 catalog.additions.sources[piece.upstream],
                 locate_pinned(catalog, piece.upstream).folder,
             )
-            for piece, binary in subject.under_test
-            if piece.upstream and subject.is_from_checkout(piece)
+            for piece, binary in probed.under_test
+            if piece.upstream and probed.is_from_checkout(piece)
         }
         self._changed_lines = cache(_changed_lines)
 

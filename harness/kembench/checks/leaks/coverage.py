@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from kembench.checks.leaks.disassembly import disassemble
 from kembench.checks.leaks.memcheck import Watched, real_cpu_features
-from kembench.checks.leaks.subject import Subject
+from kembench.checks.leaks.probed import ProbedVariant
 
 PLANTED = ("branch", "address", "division", "floating-point division")
 LIBOQS_DEFAULT_SOURCE = {"getentropy", "fopen", "fread"}
@@ -17,27 +17,27 @@ UNMARKED = {
 }
 
 
-def gaps_and_notes(subject: Subject, watched: Watched) -> tuple[list[str], list[str]]:
+def gaps_and_notes(probed: ProbedVariant, watched: Watched) -> tuple[list[str], list[str]]:
     """A gap rules out a pass. A note says how far a pass reaches."""
     if watched.failure:
         return [watched.failure], []
-    if missed := _missed_plants(subject, watched):
+    if missed := _missed_plants(probed, watched):
         return [
             f"the check missed a planted leak ({', '.join(missed)}), so it would miss a real one; "
             "look for a compiler flag such as -DNVALGRIND"
         ], []
-    gaps, notes = list(_unmarked_secrets(subject, watched)), []
+    gaps, notes = list(_unmarked_secrets(probed, watched)), []
     users: set[str] = set()
     libraries: set[str] = set()
-    for piece, binary in subject.under_test:
+    for piece, binary in probed.under_test:
         code = disassemble(binary.path)
-        if piece.outside_folder or subject.is_from_checkout(piece):
+        if piece.outside_folder or probed.is_from_checkout(piece):
             users |= code.cpu_queries
         elif code.cpu_queries:
             libraries.add(piece.upstream or piece.name)
         if code.uses_openssl:
             libraries.add("OpenSSL")
-    if (users or libraries) and (hidden := real_cpu_features(subject) - watched.cpu_features):
+    if (users or libraries) and (hidden := real_cpu_features(probed) - watched.cpu_features):
         lacking = f"Valgrind's CPU lacks {', '.join(sorted(hidden))}"
         if users:
             gaps.append(
@@ -50,8 +50,8 @@ def gaps_and_notes(subject: Subject, watched: Watched) -> tuple[list[str], list[
     return gaps, notes
 
 
-def _missed_plants(subject: Subject, watched: Watched) -> list[str]:
-    control = subject.control.binaries[-1].path
+def _missed_plants(probed: ProbedVariant, watched: Watched) -> list[str]:
+    control = probed.control.binaries[-1].path
     found = {
         one.kind
         for one in (*watched.observations, *disassemble(control).divisions)
@@ -60,9 +60,9 @@ def _missed_plants(subject: Subject, watched: Watched) -> list[str]:
     return [kind for kind in PLANTED if kind not in found]
 
 
-def _unmarked_secrets(subject: Subject, watched: Watched) -> Iterator[str]:
+def _unmarked_secrets(probed: ProbedVariant, watched: Watched) -> Iterator[str]:
     sources: set[str] = set()
-    for piece, binary in subject.under_test:
+    for piece, binary in probed.under_test:
         unused = LIBOQS_DEFAULT_SOURCE if piece.cmake else set()
         sources |= disassemble(binary.path).random_sources - unused
     if sources:
@@ -72,6 +72,6 @@ def _unmarked_secrets(subject: Subject, watched: Watched) -> Iterator[str]:
         )
         return
     for operation, reason in UNMARKED.items():
-        owed = subject.built.variant.is_kem or f"unmarked.{operation}" in watched.numbers
+        owed = probed.built.variant.is_kem or f"unmarked.{operation}" in watched.numbers
         if owed and f"marked.{operation}" not in watched.numbers:
             yield reason

@@ -10,7 +10,7 @@ from kembench.build.emulation import Emulator
 from kembench.build.variants import BuiltVariant
 from kembench.checks.answers.variants import parameters_to_check
 from kembench.checks.leaks.observations import Frame, Observation, without_intrinsics
-from kembench.checks.leaks.subject import Subject
+from kembench.checks.leaks.probed import ProbedVariant
 from kembench.errors import KembenchError
 from kembench.worker.session import Worker, first_guess
 
@@ -44,7 +44,7 @@ class Watched:
     """Why it did not get to the end. What it saw until then still counts."""
 
 
-def watch(subject: Subject, suppressions: Sequence[Path]) -> Watched:
+def watch(probed: ProbedVariant, suppressions: Sequence[Path]) -> Watched:
     """Runs the variant, and after it the control."""
     watched = Watched()
     with TemporaryDirectory(prefix="kembench-leaks-") as folder:
@@ -55,12 +55,12 @@ def watch(subject: Subject, suppressions: Sequence[Path]) -> Watched:
             f"--xml-file={str(log).replace('%', '%%')}",
             *(f"--suppressions={path}" for path in suppressions),
         )
-        with Worker(replace(subject.build, emulator=Emulator(command, "valgrind"))) as worker:
+        with Worker(replace(probed.build, emulator=Emulator(command, "valgrind"))) as worker:
             try:
                 worker.ask("settle", {"counter": "monotonic", "in_place": 1})
-                for parameters in parameters_to_check(subject.built.variant):
-                    watched.numbers |= _exercise(worker, subject.built, parameters)
-                watched.cpu_features = _run_control(worker, subject)
+                for parameters in parameters_to_check(probed.built.variant):
+                    watched.numbers |= _exercise(worker, probed.built, parameters)
+                watched.cpu_features = _run_control(worker, probed)
             except KembenchError as error:
                 watched.failure = str(error)
             else:
@@ -69,20 +69,20 @@ def watch(subject: Subject, suppressions: Sequence[Path]) -> Watched:
     return watched
 
 
-def real_cpu_features(subject: Subject) -> set[str]:
-    with Worker(subject.build) as worker:
-        return _open_control(worker, subject)[1]
+def real_cpu_features(probed: ProbedVariant) -> set[str]:
+    with Worker(probed.build) as worker:
+        return _open_control(worker, probed)[1]
 
 
-def _open_control(worker: Worker, subject: Subject) -> tuple[int, set[str]]:
+def _open_control(worker: Worker, probed: ProbedVariant) -> tuple[int, set[str]]:
     slot = worker.new_slot()
-    pieces = ",".join(binary.path.name for binary in subject.control.binaries)
+    pieces = ",".join(binary.path.name for binary in probed.control.binaries)
     answer = worker.ask("open", {"as": slot, "pieces": pieces})
     return slot, {name.removeprefix("cpu.") for name in answer.numbers}
 
 
-def _run_control(worker: Worker, subject: Subject) -> set[str]:
-    control, features = _open_control(worker, subject)
+def _run_control(worker: Worker, probed: ProbedVariant) -> set[str]:
+    control, features = _open_control(worker, probed)
     case = worker.new_slot()
     worker.ask("case", {"as": case, "variant": control, "seed": 1, "op": "leak"})
     worker.ask("batch", {"case": case, "seed": 1, "samples": 2})

@@ -20,7 +20,7 @@ code away from address 0, where the line numbers of discarded functions would ov
 
 
 @dataclass(frozen=True)
-class Subject:
+class ProbedVariant:
     """One variant, ready to be checked."""
 
     build: Build
@@ -39,7 +39,7 @@ class Subject:
         return piece.upstream in self.build.catalog.additions.sources and not own
 
 
-def build_subjects(
+def build_probed(
     catalog: Catalog,
     target: Target,
     variants: Sequence[Variant],
@@ -57,13 +57,13 @@ def build_subjects(
     return builds
 
 
-def subject_of(build: Build, name: str) -> Subject:
+def probed_in(build: Build, name: str) -> ProbedVariant:
     if name in build.failures:
         raise MachineError(build.failures[name])
     whole = build.variants[name]
     *binaries, control = whole.binaries
     pieces = build.catalog.pieces_of(whole.variant, build.target.name)
-    return Subject(
+    return ProbedVariant(
         build,
         replace(whole, binaries=tuple(binaries)),
         replace(whole, binaries=(binaries[0], control)),
