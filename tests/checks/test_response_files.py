@@ -8,6 +8,7 @@ from kembench.checks.answers.rsp import read_responses
 from kembench.errors import InputError
 from model import nist
 from model.variants import KEMS
+from support.paths import EXAMPLES
 
 
 @pytest.fixture(scope="module")
@@ -58,3 +59,12 @@ def test_a_kem_is_held_to_the_file(kembench, text, tmp_path):
     assert "2 vectors" in kembench("kat", "kyber512/fo", "--rsp", path).stdout
     path.write_text(text[:-3] + f"{int(text[-3:], 16) ^ 1:02X}\n")
     assert "count = 1: ss" in kembench("kat", "kyber512/fo", "--rsp", path, exits=1).stderr
+
+
+@pytest.mark.parametrize("option", ["--rsp", "--vectors"])
+def test_own_kem_needs_no_pattern(kembench, text, tmp_path, option):
+    (tmp_path / "kat.rsp").write_text(text)
+    own = f"--impl=toy={EXAMPLES / 'kem'}"
+    output = kembench("kat", own, option, tmp_path / "kat.rsp", exits=1).stdout
+    assert output.startswith("FAIL  ext/toy")
+    assert "pk has 800 bytes" in output

@@ -13,7 +13,11 @@ from kembench.cli import options
 @click.command()
 @options.patterns
 @options.targets
-@click.option("--full", is_flag=True, help="Check all 100 of upstream's vectors, not the first.")
+@click.option(
+    "--full",
+    is_flag=True,
+    help="Check all of upstream's vectors, every bit of a ciphertext, and 10,000 round trips.",
+)
 @click.option(
     "--vectors",
     type=click.Path(path_type=Path),
@@ -39,7 +43,8 @@ def kat(
 ) -> None:
     """Check variants against their known answers.
 
-    Without a pattern, each protocol is checked over one cheap KEM of each family.
+    Without a pattern it checks your own implementations, or else every variant, with each protocol
+    over one cheap KEM of each family.
     """
     from kembench.build.outside.catalog import load_catalog
     from kembench.catalog.selection import select, select_default
@@ -55,7 +60,7 @@ def kat(
     if rsp and (len(variants) != 1 or not variants[0].is_kem):
         raise click.UsageError("--rsp is for one KEM; name it with a pattern")
     if files := (*rsp, *vectors):
-        if not patterns or not all(one.is_kem for one in variants):
+        if not all(one.is_kem for one in variants):
             raise click.UsageError("--vectors is for KEMs; name them, such as ml-kem-768/fo")
         for path, variant in product(files, variants):
             vet_vector_file(path, variant)

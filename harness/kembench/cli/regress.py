@@ -47,7 +47,8 @@ def regress(
 ) -> None:
     """Gate the working tree against a commit, and print a Markdown summary.
 
-    Without a pattern it takes every KEM, MAC and signature whose keys are quick to make.
+    Without a pattern it takes your own implementations, or else every KEM, MAC and signature whose
+    keys are quick to make.
     """
     from kembench.catalog.targets import choose_targets
     from kembench.cli.measuring import given_sampling

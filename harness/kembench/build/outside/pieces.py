@@ -5,6 +5,7 @@ from pathlib import Path
 
 from kembench.base.digests import digest_of
 from kembench.base.programs import run_program
+from kembench.base.progress import notice
 from kembench.build.outside.folder import Layout, check_name, read_layout
 from kembench.build.outside.supercop_tree import read_supercop_tree
 from kembench.build.toolchain import find_toolchain
@@ -39,6 +40,8 @@ def describe_outside(
 ) -> OutsideCode:
     check_name(name)
     layout, tree = read_layout(implementation.folder), read_supercop_tree(supercop)
+    if layout.is_pke and implementation.rsp:
+        notice(f"{name} is a PKE, so its rsp is not used: such files hold the answers of KEMs")
     own_flags = [f"-DKB_NAMESPACE={layout.namespace}"] if layout.namespace else []
     if layout.uses_openssl:
         own_flags.append("-DKB_USES_OPENSSL")
