@@ -71,7 +71,13 @@ def planned(tmp_path_factory):
         for metric in counted(one)
     ]
     update = {"plan": plan, "variants": variants, "findings": findings, "facts": facts}
-    folder.write_run(folder.read_run().model_copy(update=update))
+    run, processes = folder.read_whole()
+    ids = {one.id for one in plan.measurements}
+    own = [
+        one.model_copy(update={"series": {key: one.series[key] for key in ids & one.series.keys()}})
+        for one in processes
+    ]
+    folder.write_whole(run.model_copy(update=update), own)
     return LabelledRun("", Results.read(folder))
 
 

@@ -9,6 +9,9 @@ from kembench.build.upstream import locate_pinned
 from kembench.catalog.additions import Additions
 from kembench.catalog.liboqs_release import KNOWN_ANSWERS
 from kembench.catalog.selection import select
+from kembench.checks.answers import kem
+from kembench.checks.answers.under_test import Depth
+from kembench.checks.answers.variants import verify
 
 ML_KEM = "src/kem/ml_kem/mlkem-native_ml-kem-512_ref"
 SKIPPED = (
@@ -86,11 +89,17 @@ def test_only_what_does_not_fit_is_skipped(kembench, moved, command):
     assert "ml-kem" not in done.stdout
 
 
-@pytest.mark.parametrize("command", ["build", "kat", "leaks", "bench", "regress", "call"])
+@pytest.mark.parametrize("command", ["build", "kat", "leaks", "bench", "call"])
 def test_it_is_an_error_if_nothing_fits(kembench, moved, command):
     done = kembench(command, "ml-kem-512/fo", *REF, "--source", f"liboqs={moved}", exits=2)
     assert SKIPPED in done.stderr
     assert not done.stdout
+
+
+def test_the_gate_says_why_nothing_fits(kembench, moved):
+    done = kembench("regress", "ml-kem-512/fo", *REF, "--source", f"liboqs={moved}", exits=2)
+    assert "nothing was compared" in done.stdout
+    assert SKIPPED in done.stdout.replace("\\", "")
 
 
 def test_a_profile_records_what_was_skipped(kembench, moved, tmp_path, cost_rows):
@@ -152,7 +161,7 @@ def test_a_yardstick_that_the_catalog_lacks(kembench, moved, tmp_path, cost_rows
     done = kembench("kat", "liboqs/hqc-1", "liboqs/hqc-128", *REF, *source)
     [line] = done.stdout.splitlines()
     assert line.startswith("ok    liboqs/hqc-1 ref")
-    assert line.endswith("your checkout's own (first vector)")
+    assert "; your checkout's own (first vector); " in line
     assert "skipped liboqs/hqc-128: your checkout of liboqs does not offer it" in done.stderr
     assert "hqc-128" not in kembench("list", "liboqs/hqc*", *source).stdout
 
@@ -162,12 +171,14 @@ def test_a_yardstick_that_the_catalog_lacks(kembench, moved, tmp_path, cost_rows
     assert row["security"] == "unassessed"
 
 
-def test_a_yardstick_is_held_to_the_answers_of_its_release(kembench, moved, tmp_path):
+def test_a_yardstick_is_held_to_the_answers_of_its_release(
+    kembench, build, moved, tmp_path, monkeypatch
+):
     for entry in moved.iterdir():
         if entry.name != "tests":
             (shutil.copytree if entry.is_dir() else shutil.copy)(entry, tmp_path / entry.name)
     command = ("kat", "liboqs/hqc-1", *REF, "--source", f"liboqs={tmp_path}")
-    assert kembench(*command).stdout.endswith("; no known answers\n")
+    assert "; no known answers; " in kembench(*command).stdout
 
     answers = tmp_path / KNOWN_ANSWERS
     answers.parent.mkdir(parents=True)
@@ -176,7 +187,13 @@ def test_a_yardstick_is_held_to_the_answers_of_its_release(kembench, moved, tmp_
 
     first = json.loads((moved / KNOWN_ANSWERS).read_text())["HQC-1"]["single"]
     answers.write_text(json.dumps({"HQC-1": first}))
-    assert "(first vector); this release has no further" in kembench(*command, "--full").stdout
+    # Every bit of HQC's ciphertext would take many minutes.
+    monkeypatch.setattr(kem, "check_changed_ciphertexts", lambda *_: "left out")
+    for name in ("check_conformance", "check_robustness"):
+        monkeypatch.setattr(kem, name, lambda *_: [])
+    built = build("ref", "liboqs/hqc-1", catalog=catalog_of(tmp_path))
+    (check,) = verify(built, {"liboqs/hqc-1": [{}]}, Depth.FULL).checks
+    assert "(first vector); this release has no further" in "; ".join(check.passed)
 
 
 def test_another_scheme_under_a_known_name_gets_neither_label_nor_model(headers):

@@ -27,9 +27,8 @@ def test_ml_kem(kembench, target):
 def test_kyber(kembench, target):
     found = passed(kembench("kat", "kyber*/fo", "--target", target))
     assert list(found) == [f"kyber{size}/fo {target}" for size in SIZES]
-    assert all(
-        "upstream (first vector); every byte of ct changed" in line for line in found.values()
-    )
+    assert all("upstream (first vector); " in line for line in found.values())
+    assert "; every byte of ct changed; " in found[f"kyber512/fo {target}"]
 
 
 def test_macs(kembench, target):
@@ -76,7 +75,8 @@ MISTAKES = {
             "(expected, tag, tag_bytes)",
             "(expected, tag, 5) & kb_equal(expected + 6, tag + 6, tag_bytes - 6)",
         ),
-        "byte 773 of ct, with bit 1 changed: it is accepted, with the same ss",
+        "byte 773 of ct, with bit 1 changed: it is accepted, "
+        "as ss does not depend on the rejection secret",
     ),
     "declared size": (
         ("catalog/ml-kem.toml", '"{ct}+{tag}"', '"{ct}+{tag}+1"'),

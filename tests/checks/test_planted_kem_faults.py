@@ -15,6 +15,21 @@ REJECTION = "shake256(rejection, sizeof rejection, input, sizeof input);"
 DECRYPTION = "lwe_decrypt(m, ct, sk);"
 DRAW = "randombytes(m, sizeof m);"
 
+LAST_LINES = "ss[i] ^= rejected & (ss[i] ^ rejection[i]);\n"
+HASHES_CT = (
+    ("pk);\n    return 0;", "pk);\n    bind(ss, ct);\n    return 0;"),
+    (LAST_LINES, f"{LAST_LINES}    bind(ss, ct);\n"),
+    (
+        "static void encapsulate",
+        "static void bind(uint8_t *ss, const uint8_t *ct) { uint8_t both[32 + 4096];\n"
+        "memcpy(both, ss, 32); memcpy(both + 32, ct, CRYPTO_CIPHERTEXTBYTES);\n"
+        "shake256(ss, 32, both, 32 + CRYPTO_CIPHERTEXTBYTES); }\nstatic void encapsulate",
+    ),
+)
+"""As in round-3 Kyber, the ciphertext goes into the key even when it is accepted."""
+SKIPS_A_BYTE = (COMPARISON, f"if (i != 77) {COMPARISON}")
+REFUSES = ("    volatile uint8_t rejected", "if (difference) return -1;\nint rejected")
+
 FAULTS = {
     "skips-a-byte": (COMPARISON, f"if (i != 77) {COMPARISON}", r"byte 77 of ct, .* accepted"),
     "weak-mask": ("-difference >> 8", "-difference >> 31", r"shares 2\d\d of 256 bits"),
@@ -71,10 +86,7 @@ FAULTS_OF_FULL = {
 SOUND = {
     "sound": (DRAW, DRAW),
     "sets-up-once": (DRAW, f"static void *p; if (!p) p = __builtin_malloc(100); {DRAW}"),
-    "rejects-explicitly": (
-        "    volatile uint8_t rejected",
-        "if (difference) return -1;\nint rejected",
-    ),
+    "rejects-explicitly": REFUSES,
 }
 
 
@@ -84,10 +96,11 @@ def kat_lines(kembench, toy_kem, tmp_path_factory):
 
     def run(changes, *options):
         arguments = []
-        for name, (old, new, *_) in changes.items():
+        for name, own in changes.items():
             source = toy_kem(tmp_path_factory.mktemp(name)) / "kem.c"
-            assert old in source.read_text()
-            source.write_text(source.read_text().replace(old, new))
+            for old, new in [own[:2]] if isinstance(own, tuple) else own:
+                assert old in source.read_text()
+                source.write_text(source.read_text().replace(old, new))
             arguments.append(f"--impl={name}={source.parent}")
         output = kembench("kat", *arguments, *options, exits=1).stdout
         return {line.split()[1].removeprefix("ext/"): line for line in output.splitlines()}
@@ -111,6 +124,20 @@ def test_sound_code_passes_every_check(lines, name):
     assert lines[name].endswith(
         "every byte of ct changed; buffers at odd addresses and at the end of a page; heap freed"
     )
+
+
+def test_acceptance_shows_where_the_key_is_bound_to_the_ciphertext(kat_lines):
+    changes = {
+        "sound": [*HASHES_CT],
+        "implicit": [*HASHES_CT, SKIPS_A_BYTE],
+        "explicit": [*HASHES_CT, SKIPS_A_BYTE, REFUSES],
+        "no-z": [("memcpy(input, sk + REJECTION_AT, CRYPTO_BYTES);", "memcpy(input, sk, 32);")],
+    }
+    found = kat_lines(changes)
+    assert "; every byte of ct changed; " in found["sound"]
+    assert re.match(r"FAIL .*byte 77 .*does not depend on the rejection secret", found["implicit"])
+    assert re.match(r"FAIL .*byte 77 .*where most changes are refused", found["explicit"])
+    assert "no rejection secret found" in found["no-z"]
 
 
 def test_full_finds_one_bit_and_a_rare_failure(kat_lines):

@@ -43,7 +43,8 @@ def test_each_distinct_decoder(kembench, target):
     }
     names = [f"{primitive}/{one}" for primitive in SUBSET[target] for one in endings]
     lines = kembench("kat", *names, "--target", target).stdout.splitlines()
-    assert [line.rpartition("; ")[2] for line in lines] == [*endings.values()] * len(SUBSET[target])
+    for line, ending in zip(lines, [*endings.values()] * len(SUBSET[target]), strict=True):
+        assert re.search(rf"; {re.escape(ending)}; [\w ]+ of ct changed; ", line)
 
 
 @pytest.mark.parametrize(

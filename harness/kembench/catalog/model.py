@@ -132,6 +132,8 @@ class Variant:
     """If decapsulation is the sum of its components, the step to which each counts."""
     public: tuple[tuple[int, int], ...] = ()
     """The byte ranges of its secret key that are public."""
+    rejection_secret: int | None = None
+    """Where its secret key holds z, if a search from either end would take long."""
     rejection_ignores: tuple[int, int] = (0, 0)
     """The bytes of the ciphertext on which, by design, its rejection key does not depend."""
     answered: bool = True

@@ -65,6 +65,9 @@ class Expander:
             answers=_answers(rule.answers, row),
             slow_keygen=row.get("slow_keygen", rule.slow_keygen),
             public=tuple(_byte_range("public", one, row) for one in rule.public),
+            rejection_secret=added_up("rejection_secret", z, row)
+            if (z := rule.rejection_secret)
+            else None,
             rejection_ignores=_byte_range("rejection_ignores", rule.rejection_ignores, row),
             components=tuple(rule.components),
             steps=self._steps(rule),

@@ -213,6 +213,7 @@ class Rule(Entry):
     sizes: dict[str, str] = {}
     """Each is a sum such as `{ct}+{tag}`."""
     public: list[ByteRange] = []
+    rejection_secret: str | None = None
     rejection_ignores: ByteRange = ["0", "0"]
     answers: Answers = Answers()
     slow_keygen: bool = False

@@ -12,6 +12,8 @@ from kembench.worker.session import Answer
 PLACEMENTS = {"odd": "at odd addresses", "page-end": "at the end of a page"}
 HEAP_ROUND_TRIPS = 8
 """As many go first, to use up the seven free blocks of each size that glibc counts as used."""
+HEAP_SHARE = 0.2
+"""Of the time for a series."""
 MANY_ROUND_TRIPS = 10_000
 """A wrong secret that comes once in 1,000 escapes these once in 22,000 runs."""
 MANY_SECONDS = 60.0
@@ -55,7 +57,7 @@ def _check_heap(tested: VariantUnderTest, honest: Mapping[str, bytes]) -> str:
     if "heap_growth" not in first.numbers:
         return "heap not checked, as this C library does not show it"
     forecast = (tested.cpu_seconds() - start) * 2 * HEAP_ROUND_TRIPS
-    if tested.depth < Depth.FULL and forecast > tested.seconds_for_a_series:
+    if tested.depth < Depth.FULL and forecast > HEAP_SHARE * tested.seconds_for_a_series:
         return "heap left to --full"
     for attempt in (1, 2):
         answer = _round_trips(tested, honest, attempt, 2 * HEAP_ROUND_TRIPS, rejections=1)

@@ -4,7 +4,10 @@ import math
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 
+from kembench.checks.answers.drbg import NistDrbg
+from kembench.checks.answers.rejection_secret import with_other_rejection_secret
 from kembench.checks.answers.under_test import Depth, VariantUnderTest
 from kembench.errors import CheckError
 
@@ -12,13 +15,14 @@ SOME_BITS = ((0, 3, 6), (1, 4), (2, 5), (4, 7))
 """The bits of a byte that are changed, in turn. A faulty comparison shows only if the change leaves
 the plaintext as it is. Of two bits that lie three apart, one is that low in its coefficient."""
 EVERY_BIT = (tuple(range(8)),)
-SHARE_IF_TOO_SLOW = 0.1
+SHARE_IF_TOO_SLOW = 0.03
 """Of the time limit, what a sample of the bytes may take if all of them would not fit."""
 MOST_BYTES_IN_A_CALL = 256
 SECONDS_IN_A_CALL = 1.0
 UNLIKELY_DEVIATIONS = 7.5
 """Fair coins stray this many standard deviations in fewer than one of 10^12 tries."""
 SHORTEST_UNIQUE_KEY = 16
+CIPHERTEXTS_TO_FIND_PADDING = 40
 
 
 @dataclass(frozen=True)
@@ -27,18 +31,48 @@ class ChangedBit:
     bit: int
     secret: bytes | None
     """None if decapsulation rejected the ciphertext explicitly."""
+    under_other_z: bytes | None = None
+    """The same, under a key that differs in its rejection secret alone, if there is one."""
 
     def __str__(self) -> str:
         return f"byte {self.byte} of ct, with bit {self.bit} changed"
 
 
 def check_changed_ciphertexts(tested: VariantUnderTest, honest: Mapping[str, bytes]) -> str:
-    changes = sorted(_changes(tested, honest), key=lambda change: (change.byte, change.bit))
+    other_sk = with_other_rejection_secret(tested, honest)
+    changes = sorted(_changes(tested, honest, other_sk), key=lambda one: (one.byte, one.bit))
     judge_changes(changes, honest["ss"], range(*tested.variant.rejection_ignores))
+    refuses = 2 * sum(change.secret is None for change in changes) > len(changes)
+    answered = [change for change in changes if change.secret is not None]
+    if refuses and not other_sk:
+        _expect_only_padding(tested, honest, answered, "where most changes are refused")
+    else:
+        unmoved = [change for change in answered if change.secret == change.under_other_z]
+        _expect_only_padding(
+            tested, honest, unmoved, "as ss does not depend on the rejection secret"
+        )
     changed, length = len({change.byte for change in changes}), len(honest["ct"])
+    extent = f"every {'bit' if tested.depth >= Depth.FULL else 'byte'} of ct changed"
     if changed < length:
-        return f"{changed} of {length} bytes of ct changed"
-    return f"every {'bit' if tested.depth >= Depth.FULL else 'byte'} of ct changed"
+        extent = f"{changed} of {length} bytes of ct changed"
+    if other_sk or refuses:
+        return extent
+    return f"{extent} (no rejection secret found, so only an unchanged ss would show acceptance)"
+
+
+def _expect_only_padding(
+    tested: VariantUnderTest, honest: Mapping[str, bytes], accepted: Sequence[ChangedBit], sign: str
+) -> None:
+    """A scheme may ignore bits that no honest ciphertext uses, if they still go into its key."""
+    if not accepted:
+        return
+    draw, used = NistDrbg(honest["seed"]).draw, 0
+    for _ in range(CIPHERTEXTS_TO_FIND_PADDING):
+        sent = tested.opened.call("encaps", draw, **tested.inputs("encaps", honest))
+        used |= int.from_bytes(sent["ct"], "little")
+    for change in accepted:
+        if used >> (8 * change.byte + change.bit) & 1:
+            raise CheckError(f"{change}: it is accepted, {sign}")
 
 
 def judge_changes(changes: Sequence[ChangedBit], true_secret: bytes, ignored: range) -> None:
@@ -89,14 +123,16 @@ def _is_fair(heads: int, tosses: int) -> bool:
     return abs(heads - tosses / 2) <= UNLIKELY_DEVIATIONS * math.sqrt(tosses) / 2
 
 
-def _changes(tested: VariantUnderTest, honest: Mapping[str, bytes]) -> Iterator[ChangedBit]:
+def _changes(
+    tested: VariantUnderTest, honest: Mapping[str, bytes], other_sk: bytes | None
+) -> Iterator[ChangedBit]:
     """Of every byte, or of a sample if that would take too long."""
     waiting, count, spent = _in_trial_order(len(honest["ct"])), 2, 0.0
     limit = math.inf if tested.depth >= Depth.FULL else tested.seconds_for_a_series
     while waiting:
         chosen, waiting = waiting[:count], waiting[count:]
         start = tested.cpu_seconds()
-        yield from _decapsulate_changed(tested, honest, chosen)
+        yield from _changes_of(tested, honest, other_sk, chosen)
         seconds = tested.cpu_seconds() - start
         spent += seconds
         fits = spent + seconds / len(chosen) * len(waiting) <= limit
@@ -113,15 +149,26 @@ def _in_trial_order(length: int) -> list[int]:
     return list(dict.fromkeys([0, length - 1, *inner]))
 
 
-def _decapsulate_changed(
-    tested: VariantUnderTest, honest: Mapping[str, bytes], chosen: Sequence[int]
+def _changes_of(
+    tested: VariantUnderTest,
+    honest: Mapping[str, bytes],
+    other_sk: bytes | None,
+    chosen: Sequence[int],
 ) -> list[ChangedBit]:
     turns = EVERY_BIT if tested.depth >= Depth.FULL else SOME_BITS
     places = [(byte, bit) for byte in chosen for bit in turns[byte % len(turns)]]
     bits = b"".join((8 * byte + bit).to_bytes(4) for byte, bit in places)
-    answer = tested.opened.call("decaps-changed", bits=bits, **tested.inputs("decaps", honest))
-    size, secrets = len(honest["ss"]), answer["secrets"]
+    secrets = _secrets(tested, honest, bits)
+    others = _secrets(tested, {**honest, "sk": other_sk}, bits) if other_sk else repeat(None)
+    return [ChangedBit(*one, *keys) for one, *keys in zip(places, secrets, others, strict=False)]
+
+
+def _secrets(
+    tested: VariantUnderTest, known: Mapping[str, bytes], bits: bytes
+) -> list[bytes | None]:
+    answer = tested.opened.call("decaps-changed", bits=bits, **tested.inputs("decaps", known))
+    size, secrets = len(known["ss"]), answer["secrets"]
     return [
-        ChangedBit(*place, None if refused else secrets[size * index : size * (index + 1)])
-        for index, (place, refused) in enumerate(zip(places, answer["refused"], strict=True))
+        None if refused else secrets[size * index : size * (index + 1)]
+        for index, refused in enumerate(answer["refused"])
     ]

@@ -26,8 +26,9 @@ class Depth(IntEnum):
     FULL = 3
 
 
-SECONDS_FOR_A_SERIES = 0.5
-PATIENCE_WITH_USERS_CODE = 20
+SERIES_SECONDS_BEFORE_TIMING = 1.0
+SERIES_SECONDS = 3.0
+PATIENCE_WITH_USERS_CODE = 10
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,8 @@ class VariantUnderTest:
         """CPU time for a check of many calls. A command has few variants of the user's."""
         catalog = self.build.catalog
         is_users = catalog.implementation_of(self.variant) or catalog.additions.sources
-        return SECONDS_FOR_A_SERIES * (PATIENCE_WITH_USERS_CODE if is_users else 1)
+        seconds = SERIES_SECONDS if self.depth >= Depth.STANDARD else SERIES_SECONDS_BEFORE_TIMING
+        return seconds * PATIENCE_WITH_USERS_CODE if is_users else seconds
 
     def cpu_seconds(self) -> float:
         return self.opened.worker.cpu_seconds()
