@@ -107,3 +107,8 @@ def test_wrong_mac_is_named(private_copy):
     output = private_copy.kembench("kat", "mac/cmac", "--target", "ref", exits=1).stdout
     assert output.startswith("FAIL  mac/cmac ref: ")
     assert output.endswith("message of 1 bytes: tag differs from the known answer\n")
+
+
+def test_a_change_that_gives_another_honest_ciphertext_is_no_fault(kembench, target):
+    output = kembench("kat", "ntruhrss701/fo", "--target", target).stdout
+    assert " of ct changed; " in output

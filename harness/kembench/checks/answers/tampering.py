@@ -22,7 +22,9 @@ SECONDS_IN_A_CALL = 1.0
 UNLIKELY_DEVIATIONS = 7.5
 """Fair coins stray this many standard deviations in fewer than one of 10^12 tries."""
 SHORTEST_UNIQUE_KEY = 16
-CIPHERTEXTS_TO_FIND_PADDING = 40
+SECOND_LOOKS = 60
+MOST_BYTES_VALID_BY_CHANCE = 2
+"""In NTRU-HRSS, a change of 1 or 2 to the last coefficient can encrypt another plaintext."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,9 @@ class ChangedBit:
     under_other_z: bytes | None = None
     """The same, under a key that differs in its rejection secret alone, if there is one."""
 
+    def is_accepted(self, *, rejects_explicitly: bool) -> bool:
+        return self.secret is not None and (rejects_explicitly or self.secret == self.under_other_z)
+
     def __str__(self) -> str:
         return f"byte {self.byte} of ct, with bit {self.bit} changed"
 
@@ -42,15 +47,13 @@ def check_changed_ciphertexts(tested: VariantUnderTest, honest: Mapping[str, byt
     other_sk = with_other_rejection_secret(tested, honest)
     changes = sorted(_changes(tested, honest, other_sk), key=lambda one: (one.byte, one.bit))
     judge_changes(changes, honest["ss"], range(*tested.variant.rejection_ignores))
-    refuses = 2 * sum(change.secret is None for change in changes) > len(changes)
-    answered = [change for change in changes if change.secret is not None]
-    if refuses and not other_sk:
-        _expect_only_padding(tested, honest, answered, "where most changes are refused")
-    else:
-        unmoved = [change for change in answered if change.secret == change.under_other_z]
-        _expect_only_padding(
-            tested, honest, unmoved, "as ss does not depend on the rejection secret"
-        )
+    refuses = not other_sk and 2 * sum(one.secret is None for one in changes) > len(changes)
+    accepted = [change for change in changes if change.is_accepted(rejects_explicitly=refuses)]
+    if accepted and (wrong := _wrongly_accepted(tested, honest, other_sk, accepted)):
+        sign = "as ss does not depend on the rejection secret"
+        if refuses:
+            sign = "where most changes are refused"
+        raise CheckError(f"{wrong[0]}: it is accepted, {sign}")
     changed, length = len({change.byte for change in changes}), len(honest["ct"])
     extent = f"every {'bit' if tested.depth >= Depth.FULL else 'byte'} of ct changed"
     if changed < length:
@@ -60,19 +63,24 @@ def check_changed_ciphertexts(tested: VariantUnderTest, honest: Mapping[str, byt
     return f"{extent} (no rejection secret found, so only an unchanged ss would show acceptance)"
 
 
-def _expect_only_padding(
-    tested: VariantUnderTest, honest: Mapping[str, bytes], accepted: Sequence[ChangedBit], sign: str
-) -> None:
-    """A scheme may ignore bits that no honest ciphertext uses, if they still go into its key."""
-    if not accepted:
-        return
-    draw, used = NistDrbg(honest["seed"]).draw, 0
-    for _ in range(CIPHERTEXTS_TO_FIND_PADDING):
-        sent = tested.opened.call("encaps", draw, **tested.inputs("encaps", honest))
-        used |= int.from_bytes(sent["ct"], "little")
-    for change in accepted:
-        if used >> (8 * change.byte + change.bit) & 1:
-            raise CheckError(f"{change}: it is accepted, {sign}")
+def _wrongly_accepted(
+    tested: VariantUnderTest,
+    honest: Mapping[str, bytes],
+    other_sk: bytes | None,
+    accepted: Sequence[ChangedBit],
+) -> list[ChangedBit]:
+    """Two kinds of change may be accepted with another key: one to a padding bit, which no honest
+    ciphertext uses, and one that now and then gives the honest ciphertext of another plaintext."""
+    draw, inputs = NistDrbg(honest["seed"]).draw, tested.inputs("encaps", honest)
+    others = [tested.opened.call("encaps", draw, **inputs)["ct"] for _ in range(SECOND_LOOKS)]
+    suspects = [one for one in accepted if any(ct[one.byte] >> one.bit & 1 for ct in others)]
+    if len({one.byte for one in suspects}) > MOST_BYTES_VALID_BY_CHANCE:
+        return suspects
+    for ct in others:
+        places = [(one.byte, one.bit) for one in suspects]
+        again = _changes_at(tested, {**honest, "ct": ct}, other_sk, places) if places else []
+        suspects = [one for one in again if one.is_accepted(rejects_explicitly=not other_sk)]
+    return suspects
 
 
 def judge_changes(changes: Sequence[ChangedBit], true_secret: bytes, ignored: range) -> None:
@@ -129,10 +137,12 @@ def _changes(
     """Of every byte, or of a sample if that would take too long."""
     waiting, count, spent = _in_trial_order(len(honest["ct"])), 2, 0.0
     limit = math.inf if tested.depth >= Depth.FULL else tested.seconds_for_a_series
+    turns = EVERY_BIT if tested.depth >= Depth.FULL else SOME_BITS
     while waiting:
         chosen, waiting = waiting[:count], waiting[count:]
         start = tested.cpu_seconds()
-        yield from _changes_of(tested, honest, other_sk, chosen)
+        places = [(byte, bit) for byte in chosen for bit in turns[byte % len(turns)]]
+        yield from _changes_at(tested, honest, other_sk, places)
         seconds = tested.cpu_seconds() - start
         spent += seconds
         fits = spent + seconds / len(chosen) * len(waiting) <= limit
@@ -149,14 +159,12 @@ def _in_trial_order(length: int) -> list[int]:
     return list(dict.fromkeys([0, length - 1, *inner]))
 
 
-def _changes_of(
+def _changes_at(
     tested: VariantUnderTest,
     honest: Mapping[str, bytes],
     other_sk: bytes | None,
-    chosen: Sequence[int],
+    places: Sequence[tuple[int, int]],
 ) -> list[ChangedBit]:
-    turns = EVERY_BIT if tested.depth >= Depth.FULL else SOME_BITS
-    places = [(byte, bit) for byte in chosen for bit in turns[byte % len(turns)]]
     bits = b"".join((8 * byte + bit).to_bytes(4) for byte, bit in places)
     secrets = _secrets(tested, honest, bits)
     others = _secrets(tested, {**honest, "sk": other_sk}, bits) if other_sk else repeat(None)
