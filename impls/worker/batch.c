@@ -1,6 +1,7 @@
 #include "batch.h"
 
 #include "channel.h"
+#include "platform.h"
 #include <string.h>
 
 /* Dirty upper halves of the vector registers slow later SSE code, in whichever case is next. */
@@ -96,8 +97,8 @@ static kb_error sample(uint64_t *costs, uint64_t seed, unsigned repeats, uint64_
     return !error && own.ran_backward ? "the counter ran backward" : error;
 }
 
-kb_error kb_run_batch(uint64_t *costs, const kb_batch *batch, kb_case *timed,
-                      const kb_core_api *core, const kb_counter *counter) {
+static kb_error run_batch(uint64_t *costs, const kb_batch *batch, kb_case *timed,
+                          const kb_core_api *core, const kb_counter *counter) {
     if (batch->samples > KB_MAX_BATCH)
         return "too many samples in one batch";
     clear_upper_state();
@@ -108,6 +109,34 @@ kb_error kb_run_batch(uint64_t *costs, const kb_batch *batch, kb_case *timed,
     for (unsigned i = 0; i < batch->samples && !error; i++)
         error = sample(costs + i * kb_costs_per_sample(timed), sample_seed(batch->seed, i),
                        batch->repeats, batch->slowdown, timed, core, counter);
+    return error;
+}
+
+void kb_put_costs(const uint64_t *costs, size_t count) {
+    kb_put("costs");
+    for (size_t i = 0; i < count; i++) {
+        kb_put(" ");
+        kb_put_number(costs[i]);
+    }
+    kb_put("\n");
+}
+
+kb_error kb_serve_batch(const kb_fields *request, kb_case *timed, const kb_core_api *core,
+                        const kb_counter *counter) {
+    kb_batch wanted = {
+        .seed = kb_field_number(request, "seed", 0),
+        .warm_ups = (unsigned)kb_field_number(request, "warm", 0),
+        .samples = (unsigned)kb_field_number(request, "samples", 1),
+        .repeats = (unsigned)kb_field_number(request, "repeats", 1),
+        .slowdown = kb_field_number(request, "slowdown", 0),
+    };
+    if (wanted.warm_ups == 0 || counter->exact)
+        kb_flush(); /* A long or emulated call may end in a kill that no handler sees. */
+    uint64_t costs[1 + KB_MAX_BATCH * KB_MAX_PHASES], start = kb_platform_nanoseconds();
+    kb_error error = run_batch(costs + 1, &wanted, timed, core, counter);
+    costs[0] = kb_platform_nanoseconds() - start;
+    if (!error)
+        kb_put_costs(costs, 1 + wanted.samples * kb_costs_per_sample(timed));
     return error;
 }
 

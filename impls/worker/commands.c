@@ -127,36 +127,12 @@ static kb_error serve(const kb_fields *request) {
     return kb_serve_peer(case_to_serve);
 }
 
-static void put_costs(const uint64_t *costs, size_t count) {
-    kb_put("costs");
-    for (size_t i = 0; i < count; i++) {
-        kb_put(" ");
-        kb_put_number(costs[i]);
-    }
-    kb_put("\n");
-}
-
-/* batch case=N seed=N warm=N samples=N repeats=N; answers `costs NANOSECONDS COST...` */
+/* batch case=N, and what batch.h lists */
 static kb_error batch(const kb_fields *request) {
     slot found = find_slot(request, "case");
     if (!found.timed || !counter)
         return "no such case, or no counter yet";
-    kb_batch wanted = {
-        .seed = kb_field_number(request, "seed", 0),
-        .warm_ups = (unsigned)kb_field_number(request, "warm", 0),
-        .samples = (unsigned)kb_field_number(request, "samples", 1),
-        .repeats = (unsigned)kb_field_number(request, "repeats", 1),
-        .slowdown = kb_field_number(request, "slowdown", 0),
-    };
-    if (wanted.warm_ups == 0 || counter->exact)
-        kb_flush(); /* A long or emulated call may end in a kill that no handler sees. */
-    uint64_t costs[1 + KB_MAX_BATCH * KB_MAX_PHASES], start = kb_platform_nanoseconds();
-    kb_error error =
-        kb_run_batch(costs + 1, &wanted, found.timed, found.core, counter_of(found.timed));
-    costs[0] = kb_platform_nanoseconds() - start;
-    if (!error)
-        put_costs(costs, 1 + wanted.samples * kb_costs_per_sample(found.timed));
-    return error;
+    return kb_serve_batch(request, found.timed, found.core, counter_of(found.timed));
 }
 
 /* stack case=N seed=N depth=N; answers `costs BYTES...` */
@@ -168,7 +144,7 @@ static kb_error stack(const kb_fields *request) {
     found.core->draw_seeded(kb_field_number(request, "seed", 0));
     kb_error error = kb_measure_stack(peaks, found.timed, kb_field_number(request, "depth", 0));
     if (!error)
-        put_costs(peaks, kb_costs_per_sample(found.timed));
+        kb_put_costs(peaks, kb_costs_per_sample(found.timed));
     return error;
 }
 
