@@ -7,7 +7,7 @@
 
 /* cpu=N pins the worker there; without it, it stays where the scheduler put it.
  * perf_type=N names the hardware counter of that core.
- * in_place=1 loads pieces from their files, which a debugger needs. */
+ * in_place=1 loads pieces from their files, which a debugger or a profiler needs. */
 kb_error kb_platform_settle(const kb_fields *request) {
     int cpu = (int)kb_field_number(request, "cpu", (uint64_t)sched_getcpu());
     cpu_set_t only;

@@ -8,6 +8,7 @@ from kembench.base.cores import kind_of, preferred_core
 from kembench.build.variants import Build
 from kembench.errors import MachineError
 from kembench.runs.model import Unit
+from kembench.worker.in_place import loads_in_place
 from kembench.worker.process import GarbledOutput
 from kembench.worker.session import Answer, Refusal, Worker
 
@@ -41,6 +42,9 @@ def settle(worker: Worker, counter: str, cpu: int | None = None) -> Counter:
         fields["cpu"] = cpu
         if kind := kind_of(cpu):
             fields["perf_type"] = kind.perf_type
+    if counter != EMULATED and loads_in_place():
+        fields["in_place"] = 1
+        worker.in_place = True
     try:
         return counter_in(worker.ask("settle", fields))
     except Refusal as error:

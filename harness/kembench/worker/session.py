@@ -10,6 +10,7 @@ from typing import Self, TypeVar
 from kembench.build.variants import Build, BuiltVariant
 from kembench.catalog.model import Variant
 from kembench.errors import InputError, KembenchError
+from kembench.worker.in_place import copy_on_disk
 from kembench.worker.process import GarbledOutput, WorkerProcess
 
 DEFAULT_TIMEOUT = 60.0
@@ -108,6 +109,8 @@ class Worker:
             [link.fileno()] if link else [],
         )
         self._slots = count()
+        self.in_place = False
+        """Whether it was told to load pieces from their files."""
 
     def __enter__(self) -> Self:
         return self
@@ -181,7 +184,10 @@ class Worker:
     ) -> "Opened":
         """Load and stack a variant's pieces. Each `copy` loads its own."""
         slot = self.new_slot()
-        pieces = ",".join(binary.path.name for binary in built.binaries)
+        files = [binary.path for binary in built.binaries]
+        if self.in_place and copy:
+            files, copy = [copy_on_disk(binary, copy) for binary in built.binaries], 0
+        pieces = ",".join(file.name for file in files)
         settings: dict[str, str | int | bytes] = {**built.variant.settings, **parameters}
         answer = self.ask("open", {"as": slot, "copy": copy, "pieces": pieces, **settings})
         sizes, libraries = _under(answer.numbers, "size."), _under(answer.texts, "library.")
