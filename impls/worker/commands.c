@@ -3,6 +3,7 @@
 #include "channel.h"
 #include "link.h"
 #include "platform.h"
+#include "profile.h"
 #include "stack.h"
 #include <kembench/memory.h>
 #include <stdlib.h>
@@ -135,6 +136,14 @@ static kb_error batch(const kb_fields *request) {
     return kb_serve_batch(request, found.timed, found.core, counter_of(found.timed));
 }
 
+/* profile case=N, and what profile.h lists */
+static kb_error profile(const kb_fields *request) {
+    slot found = find_slot(request, "case");
+    if (!found.timed)
+        return "no such case";
+    return kb_serve_profile(request, found.timed, found.core);
+}
+
 /* stack case=N seed=N depth=N; answers `costs BYTES...` */
 static kb_error stack(const kb_fields *request) {
     slot found = find_slot(request, "case");
@@ -154,7 +163,7 @@ static kb_error dispatch(const char *name, const kb_fields *request) {
         kb_error (*serve)(const kb_fields *request);
     } commands[] = {
         {"open", open_variant}, {"call", call},   {"case", open_case}, {"settle", settle},
-        {"link", kb_open_link}, {"serve", serve}, {"stack", stack},
+        {"link", kb_open_link}, {"serve", serve}, {"stack", stack},    {"profile", profile},
     };
     if (strcmp(name, "batch") == 0)
         return batch(request);

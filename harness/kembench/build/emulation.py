@@ -30,11 +30,27 @@ class Emulator:
 def find_emulator(catalog: Catalog, target: Target) -> Emulator:
     if target.bare_metal:
         return _board(target)
-    # Both sides of a gate are counted by this kembench's tools, whichever tree they come from.
-    own = catalog if catalog.root == data_root() else shipped_catalog()
-    if target.is_native and platform.machine() == "x86_64":
-        return _callgrind(own)
-    return _unicorn(own)
+    if _runs_on_valgrind(target):
+        return _callgrind(_own(catalog), "--count", "callgrind-counter")
+    return _unicorn(_own(catalog), "aarch64-emulator", "cortex-a72", "--count")
+
+
+def find_tracer(catalog: Catalog, target: Target) -> Emulator:
+    """One that counts by address. The path of the file for that must follow its `counting`."""
+    if target.bare_metal:
+        return _unicorn(_own(catalog), "cortex-m4-tracer", "cortex-m4", "--trace")
+    if _runs_on_valgrind(target):
+        return _callgrind(_own(catalog), "--trace", "callgrind-tracer")
+    return _unicorn(_own(catalog), "aarch64-emulator", "cortex-a72", "--trace")
+
+
+def _own(catalog: Catalog) -> Catalog:
+    """Both sides of a gate are counted by this kembench's tools, whichever tree they come from."""
+    return catalog if catalog.root == data_root() else shipped_catalog()
+
+
+def _runs_on_valgrind(target: Target) -> bool:
+    return target.is_native and platform.machine() == "x86_64"
 
 
 def _board(target: Target) -> Emulator:
@@ -46,30 +62,30 @@ def _board(target: Target) -> Emulator:
     return Emulator((program, *options, "-kernel"), " ".join([program, version[0], *options]))
 
 
-def _callgrind(catalog: Catalog) -> Emulator:
+def _callgrind(catalog: Catalog, option: str, library: str) -> Emulator:
     if not shutil.which("valgrind"):
         raise MachineError("counting instructions on x86-64 needs valgrind (package valgrind)")
     asking = ["valgrind", "--command-line-only=yes", "--version"]
     version = run_program(asking, doing="asking Valgrind's version", timeout=60).strip()
     launcher = _build_tool(catalog, catalog.piece("callgrind-launcher", "ref", {}))
-    counter = _build_tool(catalog, catalog.piece("callgrind-counter", "ref", {}))
+    counter = _build_tool(catalog, catalog.piece(library, "ref", {}))
     # The worker runs in the counter's folder. LD_PRELOAD cannot hold a path with a space.
-    return Emulator((str(launcher),), f"{version} callgrind", ("--count", f"./{counter.name}"))
+    return Emulator((str(launcher),), f"{version} callgrind", (option, f"./{counter.name}"))
 
 
-def _unicorn(catalog: Catalog) -> Emulator:
+def _unicorn(catalog: Catalog, program: str, cpu: str, option: str) -> Emulator:
     try:
         package = metadata.distribution("unicorn")
     except metadata.PackageNotFoundError:
-        raise MachineError("emulating AArch64 needs the Python package unicorn") from None
+        raise MachineError(f"emulating a {cpu} needs the Python package unicorn") from None
     folder = Path(str(package.locate_file("unicorn")))
     piece = replace(
-        catalog.piece("aarch64-emulator", "ref", {}),
+        catalog.piece(program, "ref", {}),
         own_flags=(f"-isystem{folder / 'include'}",),
         archives=(folder / "lib" / "libunicorn.a",),
     )
-    description = f"unicorn {package.version} cortex-a72"
-    return Emulator((str(_build_tool(catalog, piece)),), description, ("--count",))
+    description = f"unicorn {package.version} {cpu}"
+    return Emulator((str(_build_tool(catalog, piece)),), description, (option,))
 
 
 def _build_tool(catalog: Catalog, piece: Piece) -> Path:

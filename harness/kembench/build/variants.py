@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -23,6 +23,8 @@ class Binary:
     digest: str
     has_upstream: bool
     in_code_size: bool = True
+    entry: str = ""
+    """On bare metal, the symbol by which the firmware finds it."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,8 @@ def build_variants(
     def binary(piece: Piece, other: str | None) -> Binary:
         output = made.outputs[recipes[piece, other]]
         name = f"{piece.name}@{other}" if other else piece.name
-        return Binary(name, output.path, output.digest, bool(piece.upstream), piece.in_code_size)
+        has_upstream, entry = bool(piece.upstream), recipes[piece, other].entry
+        return Binary(name, output.path, output.digest, has_upstream, piece.in_code_size, entry)
 
     built, failures = {}, {}
     for name, own in wanted.items():
@@ -113,6 +116,21 @@ def build_variants(
     versions = {name: source.version for name, source in book.sources.items()}
     loader = Binary(worker.name, loaded.path, loaded.digest, has_upstream=False)
     return Build(catalog, book.toolchain, loader, built, failures, versions, emulator)
+
+
+def under_worker_of(host: Build, guest: BuiltVariant) -> Build:
+    """`host` with only this variant, whose pieces may come from another tree."""
+    build = replace(host, variants={guest.variant.name: guest}, twins=None)
+    if not host.target.bare_metal:
+        return build
+    book = RecipeBook(host.catalog, host.toolchain)
+    worker = host.catalog.piece("worker", host.target.name, {})
+    program = book.recipe(worker)
+    compiled = make_all([program], "building the worker").outputs[program]
+    entries = {binary.path: binary.entry for binary in guest.binaries}
+    firmware = book.firmware(compiled.path, entries, worker.libraries)
+    linked = make_all([firmware], "linking the firmware").outputs[firmware]
+    return replace(build, worker=replace(host.worker, path=linked.path, digest=linked.digest))
 
 
 def _layout_hint(catalog: Catalog, pieces: Iterable[Piece]) -> str:

@@ -1,4 +1,4 @@
-/* Usage: emulator [--count] PROGRAM */
+/* Usage: emulator [--count | --trace FILE] PROGRAM */
 #include "emulator.h"
 
 #include <fcntl.h>
@@ -19,6 +19,11 @@ enum { SUPERVISOR_CALL = 2, BREAKPOINT = 7 };
 static void on_block(uc_engine *cpu, uint64_t address, uint32_t bytes, void *guest) {
     (void)cpu, (void)address;
     ((kb_guest *)guest)->instructions += bytes / INSTRUCTION_BYTES;
+}
+
+static unsigned length_at(uint64_t address) {
+    (void)address;
+    return INSTRUCTION_BYTES;
 }
 
 static void on_exception(uc_engine *cpu, uint32_t number, void *unused) {
@@ -46,8 +51,9 @@ static void add_hook(kb_guest *guest, int event, void *callback) {
 
 int main(int count, char **arguments) {
     kb_guest guest = {.counts = count == 3 && strcmp(arguments[1], "--count") == 0};
-    if (count != 2 && !guest.counts) {
-        fputs("usage: emulator [--count] PROGRAM\n", stderr);
+    bool traces = count == 4 && strcmp(arguments[1], "--trace") == 0;
+    if (count != 2 && !guest.counts && !traces) {
+        fputs("usage: emulator [--count | --trace FILE] PROGRAM\n", stderr);
         return EXIT_FAILURE;
     }
     kb_require(uc_open(UC_ARCH_ARM64, UC_MODE_ARM, &guest.cpu));
@@ -58,11 +64,13 @@ int main(int count, char **arguments) {
                               UC_PROT_ALL, (void *)LOWEST_ADDRESS));
     add_hook(&guest, UC_HOOK_TLB_FILL, on_new_page);
     add_hook(&guest, UC_HOOK_INTR, on_exception);
-    if (guest.counts) {
+    if (guest.counts)
         add_hook(&guest, UC_HOOK_BLOCK, on_block);
-        /* The worker sees that it is counted from this descriptor being open. */
+    if (traces)
+        guest.tally = kb_start_tally(guest.cpu, arguments[2], length_at);
+    /* The worker sees that it is counted from this descriptor being open. */
+    if (guest.counts || traces)
         dup2(open("/dev/null", O_RDONLY), KB_COUNT_DESCRIPTOR);
-    }
     kb_load_program(guest.cpu, arguments[count - 1]);
     for (;;) {
         kb_require(uc_emu_start(guest.cpu, kb_register(guest.cpu, UC_ARM64_REG_PC), 0, 0, 0));

@@ -5,25 +5,17 @@
 #ifndef KEMBENCH_TARGETS_AARCH64_EMULATOR_H
 #define KEMBENCH_TARGETS_AARCH64_EMULATOR_H
 
+#include "../unicorn/tally.h"
 #include <stdbool.h>
 #include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unicorn/unicorn.h>
 
 typedef struct {
     uc_engine *cpu;
     bool counts;
     uint64_t instructions;
+    /* NULL unless it is traced. */
+    kb_tally *tally;
 } kb_guest;
-
-/* Ends the process with a message unless `status` is success. */
-static inline void kb_require(uc_err status) {
-    if (status != UC_ERR_OK) {
-        fprintf(stderr, "the emulator stopped: %s\n", uc_strerror(status));
-        exit(EXIT_FAILURE);
-    }
-}
 
 static inline uint64_t kb_register(uc_engine *cpu, int name) {
     uint64_t value = 0;

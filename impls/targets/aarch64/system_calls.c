@@ -142,6 +142,11 @@ static long result_of_call(kb_guest *guest, uint64_t number, const uint64_t a[6]
             return result_of(read((int)a[0], (void *)a[1], a[2]));
         memcpy((void *)a[1], &guest->instructions, sizeof guest->instructions);
         return sizeof guest->instructions;
+    case KB_TRACE_SYSTEM_CALL:
+        if (!guest->tally)
+            return -ENOSYS;
+        kb_mark_tally(guest->tally, (kb_trace_marker)a[0]);
+        return 0;
     case OPEN_AT:
         return result_of(syscall(SYS_openat, a[0], a[1], a[2] & ~UNPORTABLE_OPEN_FLAGS, a[3]));
     case STAT_AT:
