@@ -22,6 +22,7 @@ COMMANDS = (
     "kat",
     "leaks",
     "bench",
+    "profile",
     "reproduce",
     "report",
     "merge",

@@ -1,0 +1,1 @@
+"""Counts an operation's instructions by function. See docs/profile.md."""

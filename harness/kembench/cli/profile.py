@@ -1,0 +1,128 @@
+"""`kembench profile`."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from kembench.catalog.additions import Additions
+from kembench.cli import options
+
+if TYPE_CHECKING:
+    from kembench.attribution.job import Profiled
+    from kembench.attribution.model import CostProfile
+
+MAX_CALLS = 1000
+
+Entry = dict[str, Any]
+
+
+@click.command()
+@click.argument("variant")
+@click.option("--op", "operation", required=True, metavar="OP", help="Such as decaps.")
+@options.target
+@click.option("--baseline", metavar="VARIANT", help="Show each function's difference from this.")
+@options.values
+@click.option(
+    "--calls",
+    type=click.IntRange(1, MAX_CALLS),
+    metavar="N",
+    help="Take the mean of this many calls.  [default: 9, or more if the cost varies]",
+)
+@options.seed
+@click.option("--json", "as_json", is_flag=True, help="Print a list of objects, not a table.")
+@options.additions
+def profile(
+    additions: Additions,
+    variant: str,
+    operation: str,
+    target: str | None,
+    baseline: str | None,
+    values: dict[str, list[int]],
+    calls: int | None,
+    seed: int | None,
+    as_json: bool,
+) -> None:
+    """Count an operation's instructions by function."""
+    from kembench.attribution.job import build_and_check, choose_measurements, profile_all
+    from kembench.base.progress import notice
+    from kembench.build.outside.catalog import load_catalog
+    from kembench.cli.building import working_targets
+    from kembench.cli.failures import raise_for
+    from kembench.cli.measuring import given_sampling
+    from kembench.measure.faults import VariantFault
+
+    catalog = load_catalog(additions)
+    (chosen,), _ = working_targets(catalog, [target] if target else [])
+    measurements = choose_measurements(catalog, chosen, variant, operation, values, baseline)
+    build, failures = build_and_check(catalog, chosen, measurements)
+    raise_for(failures)
+    try:
+        profiled = profile_all(build, measurements, given_sampling({"seed": seed}).seed, calls)
+    except VariantFault as fault:
+        raise_for([fault.failure])
+        raise
+    entries = _entries(*(one.profile for one in profiled))
+    if as_json:
+        click.echo(json.dumps(entries, indent=2))
+        notice(_summary(profiled))
+    else:
+        _print_table(entries, with_baseline=baseline is not None)
+        click.echo(f"\n{_summary(profiled)}")
+
+
+def _entries(own: "CostProfile", baseline: "CostProfile | None" = None) -> list[Entry]:
+    """The largest first. Functions that ran only in the baseline come last."""
+    functions = dict(own.functions)
+    if baseline:
+        functions |= {
+            name: one for name, one in baseline.functions.items() if name not in functions
+        }
+    entries, total = [], own.total
+    for name, function in functions.items():
+        cost = own.cost_of(name)
+        entry = {"function": name, "cost": cost, "share": cost / total, "hashing": function.hashing}
+        if baseline:
+            before = baseline.cost_of(name)
+            entry |= {"baseline_cost": before, "change": cost - before}
+        entries.append(entry)
+    return entries
+
+
+def _print_table(entries: list[Entry], *, with_baseline: bool) -> None:
+    from kembench.attribution.model import format_change, format_count
+    from kembench.cli.output import plain_table, print_table
+
+    figures = ["instructions", "share", *(["baseline", "change"] if with_baseline else [])]
+    rows = []
+    for entry in entries:
+        cells = [format_count(entry["cost"]), f"{entry['share']:.1%}"]
+        if with_baseline:
+            cells += [format_count(entry["baseline_cost"]), format_change(entry["change"])]
+        rows.append([*cells, "yes" if entry["hashing"] else "", entry["function"]])
+    print_table(plain_table([*figures, "hashing", "function"], rows, right=figures))
+
+
+def _summary(profiled: "list[Profiled]") -> str:
+    from kembench.attribution.model import format_change, format_count
+
+    lines = []
+    for one in profiled:
+        own = one.profile
+        line = (
+            f"{one.measurement.label} on {one.measurement.target}: "
+            f"{format_count(own.total)} instructions, {own.hashing_share:.1%} of them in hashing"
+        )
+        if own.unnamed_share >= 0.0005:
+            line += f"; {own.unnamed_share:.1%} are in unnamed code, which may hash too"
+        lines.append(line)
+    first = profiled[0].profile
+    for baseline in profiled[1:]:
+        change = first.total - baseline.profile.total
+        lines.append(f"change: {format_change(change)} ({change / baseline.profile.total:+.2%})")
+    calls = f"the mean of {first.calls} calls" if first.calls > 1 else "from one call"
+    lines.append(
+        f"Counts are {calls}. Hashing is the functions whose name or source file names "
+        "Keccak, SHA-2, SHA-3 or AES."
+    )
+    return "\n".join(lines)
