@@ -14,6 +14,7 @@ typedef struct {
     kb_meter meter;
     kb_case *timed;
     uint64_t warm_ups_left, phase, skip, take;
+    bool opened;
     /* These three are about the call that is running. */
     bool warming_up;
     uint64_t region, regions[KB_MAX_PHASES];
@@ -28,6 +29,10 @@ static void start_call(traced_case *self) {
     self->warming_up = self->warm_ups_left > 0;
     if (self->warming_up)
         self->warm_ups_left--;
+    /* Not earlier, as Callgrind would count the threads that a warm-up starts. */
+    if (!self->warming_up && self->take > 0 && !self->opened &&
+        !(self->opened = kb_trace_mark(KB_TRACE_OPEN)))
+        self->fault = "the worker does not run under an emulator that traces";
     self->region = 0;
     for (unsigned i = 0; i < KB_MAX_PHASES; i++)
         self->regions[i] = 0;
@@ -121,11 +126,8 @@ kb_error kb_serve_profile(const kb_fields *request, kb_case *timed, const kb_cor
         .skip = kb_field_number(request, "skip", 0),
         .take = kb_field_number(request, "take", UINT64_MAX),
     };
-    bool traces = traced.take > 0;
-    if (traces && !kb_trace_mark(KB_TRACE_OPEN))
-        return "the worker does not run under an emulator that traces";
     kb_error error = kb_serve_batch(request, &traced.base, core, &no_counter);
-    if (traces) {
+    if (traced.opened) {
         kb_trace_mark(KB_TRACE_CLOSE);
         kb_platform_send_binaries();
     }

@@ -98,6 +98,12 @@ def test_json_is_sorted_and_adds_up(kembench):
     assert f"{sum(costs):,.0f} instructions, {hashing:.1%} of them in hashing" in done.stderr
 
 
+def test_a_variant_does_not_differ_from_itself(kembench):
+    done = kembench("profile", "mac/cmac", "--op", "tag", "--baseline", "mac/cmac", "--json")
+    assert "--set chooses other values" in done.stderr
+    assert {one["change"] for one in by_name(done).values()} == {0}
+
+
 def test_table_names_assembly_and_owns_up_to_stripped_libraries(kembench, require_target):
     options = ("--target", require_target("avx2"), "--calls", 1)
     table = kembench("profile", "kyber512/fo", "--op", "part-decrypt", *options).stdout
@@ -109,6 +115,20 @@ def test_table_names_assembly_and_owns_up_to_stripped_libraries(kembench, requir
         assert "are in unnamed code, which may hash too" in table.stdout
     else:  # This system has OpenSSL's symbols.
         assert "Keccak" in table.stdout
+
+
+def test_threads_of_the_code_under_test_are_traced(kembench, toy_kem, tmp_path):
+    starting = "pthread_t thread; pthread_create(&thread, 0, spin, 0); pthread_join(thread, 0);\n"
+    folder = toy_kem(tmp_path / "toy", starting)
+    shutil.copy(TESTS / "c" / "planted_loop.h", folder)
+    source = folder / "kem.c"
+    source.write_text(
+        '#include <pthread.h>\n#include "planted_loop.h"\n'
+        "static void *spin(void *none) {\n"
+        "    planted_turns = 5;\n    planted_loop();\n    return none;\n}\n" + source.read_text()
+    )
+    options = ("--impl", f"toy={folder}", "--op", "decaps", "--calls", 1, "--json")
+    assert 0 < by_name(kembench("profile", "ext/toy", *options))["spin"]["cost"] - 5 * TURN <= 8
 
 
 def test_a_cost_that_varies_gets_more_calls(kembench, toy_kem, tmp_path):

@@ -93,6 +93,8 @@ def test_a_compilers_copies_are_one_function(name):
         ("OQS_SHA3_sha3_256", "", True),
         ("br_aes_ct64_bitslice_Sbox", "", True),
         ("aesni_encrypt4", "", True),
+        ("kb_masked_prf", "", True),
+        ("permute", "benes.c", False),
         ("load64", "fips202.c", True),
         ("load64", "cbd.c", False),
         ("handshake", "handshake.c", False),

@@ -9,9 +9,13 @@ HASH_WORD = re.compile(
 SCHEME_NAME = re.compile(r"frodo(kem)?_?\d+_?(aes|shake)|(sphincs|slh_?dsa)_?(sha2|shake)", re.I)
 """These schemes have a hash in their own name, and so in that of every function."""
 WORD_BREAK = re.compile(r"[^A-Za-z0-9]+|(?<=[a-z])(?=[A-Z])")
+MASKED_KECCAK = ("kb_masked_hash", "kb_masked_prf")
 
 
-def is_hashing(function: str, source: str = "") -> bool:
+def is_hashing(function: str, source: str = "", *, in_core: bool = False) -> bool:
     """`source` is the file in which the function is static, such as fips202.c."""
+    # Link-time optimisation loses the file, so the core's permutations do not rely on it.
+    if function in MASKED_KECCAK or (in_core and function.startswith("permute")):
+        return True
     words = WORD_BREAK.split(SCHEME_NAME.sub("", f"{function} {source}"))
     return any(HASH_WORD.fullmatch(word.lower()) for word in words)

@@ -15,7 +15,7 @@ from kembench.checks.answers.variants import verify
 from kembench.errors import InputError
 from kembench.measure.faults import blamed_on
 from kembench.planning.planner import Planner, Selection
-from kembench.runs.model import Failure, Measurement, Sampling
+from kembench.runs.model import Failure, Measurement, Sampling, format_parameters
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,7 @@ def choose_measurements(
     below = {one.baseline for one in planned.values()}
     first, *others = (one for one in planned.values() if one.id not in below)
     if others:
-        name = next(one.name for one in variant.parameters if len(one.default) > 1)
-        raise InputError(f"{variant.name} has several values of {name}; choose one: --set {name}=N")
+        notice(f"taking {format_parameters(first.parameters)}; --set chooses other values")
     chosen = [first, planned[first.baseline]] if first.baseline else [first]
     for one in chosen:
         check_traceable(catalog.variants[one.variant], one.parameters)

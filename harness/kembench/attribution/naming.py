@@ -56,18 +56,18 @@ class AddressBook:
         return None
 
     def _owner(self, binary: Path, address: int) -> Owner:
-        table = self._table(binary)
+        table, label = self._table(binary), self._labels.get(binary, binary.name)
         if function := table.function_at(address):
-            return _function_owner(function.name, function.source)
+            return _function_owner(function.name, function.source, label == "core")
         section = table.section_at(address)
         if section and section.name.startswith((".plt", ".iplt")):
             return Owner("[stubs that call into libraries]")
-        return Owner(f"[unnamed code in {self._labels.get(binary, binary.name)}]", named=False)
+        return Owner(f"[unnamed code in {label}]", named=False)
 
 
 @cache
-def _function_owner(symbol: str, source: str) -> Owner:
+def _function_owner(symbol: str, source: str, in_core: bool) -> Owner:
     name = without_clone_suffix(symbol)
     if source.endswith(".o"):  # Assembly that does not name its file goes by its name in the cache.
         source = ""
-    return Owner(name, source, is_hashing(name, source))
+    return Owner(name, source, is_hashing(name, source, in_core=in_core))

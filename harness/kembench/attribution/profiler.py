@@ -50,7 +50,8 @@ class Profiler:
         """The variant must have passed its known answers. `deadline` is on `time.monotonic`."""
         self._build = build
         self._built = build.variants[measurement.variant]
-        self._measurement = measurement
+        # A twin would be loaded from a copy that has no file, and so no symbols.
+        self._measurement = measurement.model_copy(update={"twin": False})
         self._seed = seed
         self._deadline = deadline
         variant = self._built.variant
