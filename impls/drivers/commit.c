@@ -1,5 +1,6 @@
 /* Times and calls a commitment scheme. */
 #include "keys.h"
+#include "turns.h"
 
 #include <stdlib.h>
 
@@ -21,7 +22,8 @@ typedef struct {
 typedef struct {
     kb_case base;
     const kb_commitment *scheme;
-    sample pool[POOL_INPUTS], *input;
+    sample pool[POOL_INPUTS];
+    kb_turns turns;
 } commit_case;
 
 static int commit_to(const kb_commitment *scheme, sample *s) {
@@ -45,18 +47,20 @@ static kb_error new_sample(sample *s, const kb_commitment *scheme, const kb_kem 
 
 static kb_error prepare(kb_case *base, uint32_t choice) {
     commit_case *self = (commit_case *)base;
-    self->input = &self->pool[choice % POOL_INPUTS];
-    kb_touch(self->input->party.pk, self->scheme->kem->pk_bytes);
-    kb_touch(self->input->commitment, self->scheme->bytes);
+    const sample *input = &self->pool[kb_choose_turn(&self->turns, choice)];
+    kb_touch(input->party.pk, self->scheme->kem->pk_bytes);
+    kb_touch(input->commitment, self->scheme->bytes);
     return NULL;
 }
 
 static int run_commit(kb_case *base) {
-    return commit_to(((commit_case *)base)->scheme, ((commit_case *)base)->input);
+    commit_case *self = (commit_case *)base;
+    return commit_to(self->scheme, &self->pool[kb_take_turn(&self->turns)]);
 }
 
 static int run_check(kb_case *base) {
-    return !opens(((commit_case *)base)->scheme, ((commit_case *)base)->input);
+    commit_case *self = (commit_case *)base;
+    return !opens(self->scheme, &self->pool[kb_take_turn(&self->turns)]);
 }
 
 static kb_error open_case(kb_driver *base, kb_case **opened, const char *operation) {
@@ -67,6 +71,7 @@ static kb_error open_case(kb_driver *base, kb_case **opened, const char *operati
     commit_case *self = kb_allocate(sizeof *self);
     self->base = (kb_case){.prepare = prepare, .run = checking ? run_check : run_commit};
     self->scheme = driver->scheme;
+    self->turns = kb_turns_among(POOL_INPUTS);
     *opened = &self->base;
     kb_error error = NULL;
     for (size_t i = 0; i < POOL_INPUTS && !error; i++)

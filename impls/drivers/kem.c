@@ -85,6 +85,13 @@ static kb_error round_trips(const kb_kem_driver *self, const kb_kem_buffers *io,
     return kb_run_round_trips(self, io, request);
 }
 
+static kb_error keep(kb_kem_driver *self, const kb_kem_buffers *io, const kb_fields *request) {
+    if (!read_key(io->pk, public_form(self), request) || !read_decaps_inputs(self, io, request) ||
+        !kb_field_bytes(io->ss, self->kem->ss_bytes, request, "ss"))
+        return "keep needs a pk, an sk, a ct and an ss of the right length";
+    return kb_keep_input(self, io, kb_field_number(request, "place", 0));
+}
+
 /* For the checks that forge ciphertexts: what the decoder makes of a body, and the key's z. */
 static kb_error decode(const kb_kem_driver *self, const kb_kem_buffers *io,
                        const kb_fields *request) {
@@ -121,7 +128,7 @@ static bool is_unchanged(const uint8_t *buffer, const kb_fields *request, const 
 }
 
 static kb_error call(kb_driver *driver, const char *operation, const kb_fields *request) {
-    const kb_kem_driver *self = (kb_kem_driver *)driver;
+    kb_kem_driver *self = (kb_kem_driver *)driver;
     const kb_kem *kem = self->kem;
     static uint8_t fill = 0xa5;
     fill += 0x35;
@@ -141,6 +148,8 @@ static kb_error call(kb_driver *driver, const char *operation, const kb_fields *
         error = decaps_changed(self, &io, request);
     else if (strcmp(operation, "round-trips") == 0)
         error = round_trips(self, &io, request);
+    else if (strcmp(operation, "keep") == 0)
+        error = keep(self, &io, request);
     else if (self->mac && strcmp(operation, "decode") == 0)
         error = decode(self, &io, request);
     else if (self->mac && strcmp(operation, "tag") == 0)

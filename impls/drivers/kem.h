@@ -33,6 +33,10 @@ typedef struct {
 
 kb_error kb_open_kem_case(kb_driver *driver, kb_case **opened, const char *operation);
 
+/* Puts a copy of an input that this code has never seen in a place of the pool, once a case has
+ * filled that. A stored key stays. */
+kb_error kb_keep_input(kb_kem_driver *driver, const kb_kem_buffers *given, size_t place);
+
 /* bits=POSITIONS, each of 4 bytes, big-endian. Decapsulates with each of those bits changed in
  * turn, and answers `secrets` and, with a byte for each, `refused`. */
 kb_error kb_decaps_changed(const kb_kem_driver *self, const kb_kem_buffers *io,

@@ -1,10 +1,13 @@
 /* The timed operations of a KEM: keygen, encaps, decaps, reject, and the components of decaps. */
 #include "kem.h"
+#include "turns.h"
 
 typedef struct {
     kb_case base;
     const kb_kem_driver *driver;
-    const kb_kem_buffers *input;
+    kb_turns turns;
+    /* The driver's pool, or for `reject` a copy of it with changed ciphertexts. */
+    const kb_kem_buffers *inputs;
     kb_kem_buffers own;
     const kb_component *component;
     uint64_t mask_bytes;
@@ -45,37 +48,32 @@ static int run_keygen(kb_case *base) {
 
 static kb_error prepare_encaps(kb_case *base, uint32_t choice) {
     kem_case *self = (kem_case *)base;
-    self->input = &self->driver->pool[choice % self->driver->inputs];
-    kb_touch(self->input->pk, self->driver->kem->pk_bytes);
+    kb_touch(self->inputs[kb_choose_turn(&self->turns, choice)].pk, self->driver->kem->pk_bytes);
     return NULL;
 }
 
 static int run_encaps(kb_case *base) {
     kem_case *self = (kem_case *)base;
     const kb_kem *kem = self->driver->kem;
-    return kem->encaps(kem, self->own.ct, self->own.ss, self->input->pk);
+    const kb_kem_buffers *input = &self->inputs[kb_take_turn(&self->turns)];
+    return kem->encaps(kem, self->own.ct, self->own.ss, input->pk);
 }
 
 static kb_error prepare_decaps(kb_case *base, uint32_t choice) {
     kem_case *self = (kem_case *)base;
-    self->input = &self->driver->pool[choice % self->driver->inputs];
-    memcpy(self->own.ct, self->input->ct, self->driver->kem->ct_bytes);
-    kb_touch(self->input->sk, self->driver->kem->sk_bytes);
-    kb_touch(self->input->loaded, self->driver->kem->loaded_bytes);
+    const kb_kem_buffers *input = &self->inputs[kb_choose_turn(&self->turns, choice)];
+    kb_touch(input->ct, self->driver->kem->ct_bytes);
+    kb_touch(input->sk, self->driver->kem->sk_bytes);
+    kb_touch(input->loaded, self->driver->kem->loaded_bytes);
     return NULL;
-}
-
-static kb_error prepare_reject(kb_case *base, uint32_t choice) {
-    kb_error error = prepare_decaps(base, choice);
-    ((kem_case *)base)->own.ct[0] ^= 1;
-    return error;
 }
 
 static int run_decaps(kb_case *base) {
     kem_case *self = (kem_case *)base;
     const kb_kem *kem = self->driver->kem;
-    return kem->load ? kem->decaps_loaded(kem, self->own.ss, self->own.ct, self->input->loaded)
-                     : kem->decaps(kem, self->own.ss, self->own.ct, self->input->sk);
+    const kb_kem_buffers *input = &self->inputs[kb_take_turn(&self->turns)];
+    return kem->load ? kem->decaps_loaded(kem, self->own.ss, input->ct, input->loaded)
+                     : kem->decaps(kem, self->own.ss, input->ct, input->sk);
 }
 
 /* An outside KEM may reject by refusing. */
@@ -86,8 +84,9 @@ static int run_reject(kb_case *base) {
 
 static int run_component(kb_case *base) {
     kem_case *self = (kem_case *)base;
-    kb_component_input input = {self->own.ct, self->input->sk, self->input->loaded};
-    self->component->run(self->component->owner, &input);
+    const kb_kem_buffers *input = &self->inputs[kb_take_turn(&self->turns)];
+    self->component->run(self->component->owner,
+                         &(kb_component_input){input->ct, input->sk, input->loaded});
     return 0;
 }
 
@@ -110,7 +109,8 @@ static kb_error count_masks(kem_case *self) {
 
 static bool check_decaps(kb_case *base) {
     kem_case *self = (kem_case *)base;
-    return memcmp(self->own.ss, self->input->ss, self->driver->kem->ss_bytes) == 0;
+    const kb_kem_buffers *input = &self->inputs[self->turns.last];
+    return memcmp(self->own.ss, input->ss, self->driver->kem->ss_bytes) == 0;
 }
 
 static bool check_reject(kb_case *base) {
@@ -124,7 +124,7 @@ static const struct {
     {"keygen", {.run = run_keygen}},
     {"encaps", {.prepare = prepare_encaps, .run = run_encaps}},
     {"decaps", {.prepare = prepare_decaps, .run = run_decaps, .check = check_decaps}},
-    {"reject", {.prepare = prepare_reject, .run = run_reject, .check = check_reject}},
+    {"reject", {.prepare = prepare_decaps, .run = run_reject, .check = check_reject}},
 };
 
 static bool find_operation(kem_case *self, const char *name) {
@@ -143,6 +143,17 @@ static bool find_operation(kem_case *self, const char *name) {
     return self->base.run;
 }
 
+static const kb_kem_buffers *with_changed_ciphertexts(const kb_kem_driver *driver) {
+    size_t ct_bytes = driver->kem->ct_bytes;
+    kb_kem_buffers *inputs = kb_allocate(driver->inputs * sizeof *inputs);
+    for (size_t i = 0; i < driver->inputs; i++) {
+        inputs[i] = driver->pool[i];
+        inputs[i].ct = memcpy(kb_allocate(ct_bytes), driver->pool[i].ct, ct_bytes);
+        inputs[i].ct[0] ^= 1;
+    }
+    return inputs;
+}
+
 kb_error kb_open_kem_case(kb_driver *base, kb_case **opened, const char *operation) {
     kb_kem_driver *driver = (kb_kem_driver *)base;
     const kb_kem *kem = driver->kem;
@@ -159,5 +170,26 @@ kb_error kb_open_kem_case(kb_driver *base, kb_case **opened, const char *operati
     self->own.ct = kb_allocate(kem->ct_bytes);
     self->own.ss = kb_allocate(kem->ss_bytes);
     kb_error error = driver->pool[0].pk ? NULL : fill_pool(driver);
-    return error || !driver->mask_generator ? error : count_masks(self);
+    if (error)
+        return error;
+    self->turns = kb_turns_among(driver->inputs);
+    self->inputs = self->base.run == run_reject ? with_changed_ciphertexts(driver) : driver->pool;
+    return driver->mask_generator ? count_masks(self) : NULL;
+}
+
+kb_error kb_keep_input(kb_kem_driver *driver, const kb_kem_buffers *given, size_t place) {
+    const kb_kem *kem = driver->kem;
+    if (place >= driver->inputs || !driver->pool[place].pk)
+        return "there is no such input to replace";
+    kb_kem_buffers *input = &driver->pool[place];
+    if (!driver->stored_key) {
+        /* New memory, as inputs share keys. */
+        input->pk = memcpy(kb_allocate(kem->pk_bytes), given->pk, kem->pk_bytes);
+        input->sk = memcpy(kb_allocate(kem->sk_bytes), given->sk, kem->sk_bytes);
+        if (kem->load)
+            kem->load(kem, input->loaded = kb_allocate(kem->loaded_bytes), input->sk);
+    }
+    memcpy(input->ct, given->ct, kem->ct_bytes);
+    memcpy(input->ss, given->ss, kem->ss_bytes);
+    return NULL;
 }

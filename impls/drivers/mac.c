@@ -1,6 +1,10 @@
 /* Times and calls a MAC. Setting: bytes = the length of the timed message. */
+#include "turns.h"
+
 #include <kembench/piece.h>
 #include <stdlib.h>
+
+#define KEYS 16
 
 typedef struct {
     kb_driver driver;
@@ -12,13 +16,13 @@ typedef struct {
 typedef struct {
     kb_case base;
     const mac_driver *driver;
-    uint8_t key[KB_MAC_KEY_BYTES], tag[KB_MAX_TAG_BYTES], *message;
+    uint8_t keys[KEYS][KB_MAC_KEY_BYTES], tag[KB_MAX_TAG_BYTES], *message;
+    kb_turns turns;
 } tag_case;
 
 static kb_error prepare(kb_case *base, uint32_t choice) {
     tag_case *self = (tag_case *)base;
-    (void)choice;
-    kb_random(self->key, sizeof self->key);
+    kb_random(self->keys[kb_choose_turn(&self->turns, choice)], KB_MAC_KEY_BYTES);
     kb_touch(self->message, self->driver->length);
     return NULL;
 }
@@ -26,7 +30,8 @@ static kb_error prepare(kb_case *base, uint32_t choice) {
 static int run(kb_case *base) {
     tag_case *self = (tag_case *)base;
     const kb_mac *mac = self->driver->mac;
-    return mac->tag(mac, self->tag, self->key, self->message, self->driver->length);
+    const uint8_t *key = self->keys[kb_take_turn(&self->turns)];
+    return mac->tag(mac, self->tag, key, self->message, self->driver->length);
 }
 
 static kb_error open_case(kb_driver *base, kb_case **opened, const char *operation) {
@@ -36,6 +41,7 @@ static kb_error open_case(kb_driver *base, kb_case **opened, const char *operati
     tag_case *self = kb_allocate(sizeof *self);
     self->base = (kb_case){.prepare = prepare, .run = run};
     self->driver = driver;
+    self->turns = kb_turns_among(KEYS);
     self->message = kb_allocate(driver->length);
     kb_random(self->message, driver->length);
     *opened = &self->base;

@@ -1,4 +1,6 @@
 /* Times and calls a signature scheme. Setting: inputs = how many signatures to verify in turn. */
+#include "turns.h"
+
 #include <kembench/piece.h>
 #include <stdlib.h>
 
@@ -19,26 +21,35 @@ typedef struct {
     kb_case base;
     const signature_driver *driver;
     uint8_t *pk, *sk, *messages, *signatures;
-    kb_message message;
-    uint8_t *signature;
+    kb_turns turns;
 } signature_case;
+
+static kb_message message_at(const signature_case *self, size_t i) {
+    return (kb_message){.bytes = self->messages + i * MESSAGE_BYTES, .length = MESSAGE_BYTES};
+}
+
+static uint8_t *signature_at(const signature_case *self, size_t i) {
+    return self->signatures + i * self->driver->scheme->signature_bytes;
+}
+
+static int verify_at(const signature_case *self, size_t i) {
+    kb_message message = message_at(self, i);
+    return self->driver->scheme->verify(signature_at(self, i), &message, self->driver->pk);
+}
 
 static kb_error prepare_verify(kb_case *base, uint32_t choice) {
     signature_case *self = (signature_case *)base;
-    const kb_signature *scheme = self->driver->scheme;
-    size_t i = choice % self->driver->inputs;
-    self->message =
-        (kb_message){.bytes = self->messages + i * MESSAGE_BYTES, .length = MESSAGE_BYTES};
-    self->signature = self->signatures + i * scheme->signature_bytes;
-    kb_touch(self->message.bytes, MESSAGE_BYTES);
-    kb_touch(self->signature, scheme->signature_bytes);
+    size_t i = kb_choose_turn(&self->turns, choice);
+    kb_touch(message_at(self, i).bytes, MESSAGE_BYTES);
+    kb_touch(signature_at(self, i), self->driver->scheme->signature_bytes);
     return NULL;
 }
 
 static kb_error prepare_sign(kb_case *base, uint32_t choice) {
-    (void)choice;
-    kb_random(((signature_case *)base)->messages, MESSAGE_BYTES);
-    return prepare_verify(base, 0);
+    signature_case *self = (signature_case *)base;
+    kb_error error = prepare_verify(base, choice);
+    kb_random(self->messages + self->turns.next * MESSAGE_BYTES, MESSAGE_BYTES);
+    return error;
 }
 
 static int run_keygen(kb_case *base) {
@@ -48,16 +59,19 @@ static int run_keygen(kb_case *base) {
 
 static int run_sign(kb_case *base) {
     signature_case *self = (signature_case *)base;
-    return self->driver->scheme->sign(self->signature, &self->message, self->driver->sk);
+    size_t i = kb_take_turn(&self->turns);
+    kb_message message = message_at(self, i);
+    return self->driver->scheme->sign(signature_at(self, i), &message, self->driver->sk);
 }
 
 static int run_verify(kb_case *base) {
     signature_case *self = (signature_case *)base;
-    return self->driver->scheme->verify(self->signature, &self->message, self->driver->pk);
+    return verify_at(self, kb_take_turn(&self->turns));
 }
 
 static bool check_sign(kb_case *base) {
-    return run_verify(base) == 0;
+    signature_case *self = (signature_case *)base;
+    return verify_at(self, self->turns.last) == 0;
 }
 
 static kb_error open_case(kb_driver *base, kb_case **opened, const char *operation) {
@@ -70,6 +84,7 @@ static kb_error open_case(kb_driver *base, kb_case **opened, const char *operati
         .sk = kb_allocate(scheme->sk_bytes),
         .messages = kb_allocate(driver->inputs * MESSAGE_BYTES),
         .signatures = kb_allocate(driver->inputs * scheme->signature_bytes),
+        .turns = kb_turns_among(driver->inputs),
     };
     *opened = &self->base;
     if (strcmp(operation, "keygen") == 0) {
@@ -87,7 +102,7 @@ static kb_error open_case(kb_driver *base, kb_case **opened, const char *operati
     self->base = (kb_case){.prepare = prepare_verify, .run = run_verify};
     kb_random(self->messages, driver->inputs * MESSAGE_BYTES);
     for (uint32_t i = 0; i < driver->inputs; i++)
-        if (prepare_verify(&self->base, i) || run_sign(&self->base) != 0)
+        if (run_sign(&self->base) != 0)
             return "signing failed";
     return NULL;
 }

@@ -67,11 +67,6 @@ size_t kb_prepared_bytes(const kb_group *group) {
     return kem ? (group->size - 1) * kem->key_bytes : 0;
 }
 
-/* The index of the party that comes at this place among the others. */
-static uint32_t other_party(const kb_member *member, uint32_t place) {
-    return place + (place >= member->index ? 1 : 0);
-}
-
 int kb_member_prepare(kb_member *member, uint8_t *table) {
     const kb_group *group = member->group;
     const kb_prepared_kem *kem = group->commitment->prepared;
@@ -81,7 +76,7 @@ int kb_member_prepare(kb_member *member, uint8_t *table) {
     bool failed = false;
     for (uint32_t place = 0; place + 1 < group->size && !failed; place++)
         failed = kem->prepare(kem, table + place * kem->key_bytes,
-                              group->members[other_party(member, place)].pk);
+                              group->members[kb_other_party(member, place)].pk);
     member->prepared_keys = table;
     return end_step(member, PREPARED, failed);
 }
@@ -146,14 +141,14 @@ static const uint8_t *x_of(const kb_member *member, const kb_board *reveals, uin
 }
 
 /* The last batch is filled up by checking its last commitment again. */
-static bool all_open_with_prepared_keys(const kb_member *member, const kb_board *reveals) {
+static bool open_with_prepared_keys(const kb_member *member, const kb_board *reveals,
+                                    uint32_t end) {
     const kb_commitment *scheme = member->group->commitment;
-    uint32_t others = member->group->size - 1;
-    for (uint32_t first = 0; first < others; first += KB_AT_ONCE) {
+    for (uint32_t first = member->checked; first < end; first += KB_AT_ONCE) {
         kb_opened batch[KB_AT_ONCE];
         for (uint32_t i = 0; i < KB_AT_ONCE; i++) {
-            uint32_t place = first + i < others ? first + i : others - 1;
-            uint32_t j = other_party(member, place);
+            uint32_t place = first + i < end ? first + i : end - 1;
+            uint32_t j = kb_other_party(member, place);
             const uint8_t *x = reveals->messages[j];
             batch[i] = (kb_opened){member->commitments->messages[j], x + KB_KEY_BYTES, x, j,
                                    member->prepared_keys + place * scheme->prepared->key_bytes};
@@ -165,22 +160,41 @@ static bool all_open_with_prepared_keys(const kb_member *member, const kb_board 
 }
 
 /* Everything that it looks at has been broadcast, so it may stop at the first failure. */
-static bool all_checks_pass(const kb_member *member, const kb_board *reveals) {
-    static const uint8_t zero[KB_KEY_BYTES];
+static bool open_up_to(const kb_member *member, const kb_board *reveals, uint32_t end) {
     const kb_group *group = member->group;
-    uint8_t sum[KB_KEY_BYTES] = {0};
-    for (uint32_t j = 0; j < group->size; j++)
-        xor_into(sum, x_of(member, reveals, j));
-    bool passed = memcmp(sum, zero, sizeof sum) == 0;
     if (member->prepared_keys)
-        return passed && all_open_with_prepared_keys(member, reveals);
-    for (uint32_t j = 0; j < group->size && passed; j++) {
+        return open_with_prepared_keys(member, reveals, end);
+    bool passed = true;
+    for (uint32_t place = member->checked; place < end && passed; place++) {
+        uint32_t j = kb_other_party(member, place);
         const uint8_t *x = reveals->messages[j];
-        if (j != member->index)
-            passed = group->commitment->opens(group->commitment, member->commitments->messages[j],
-                                              x + KB_KEY_BYTES, j, x, group->members[j].pk);
+        passed = group->commitment->opens(group->commitment, member->commitments->messages[j],
+                                          x + KB_KEY_BYTES, j, x, group->members[j].pk);
     }
     return passed;
+}
+
+int kb_member_check(kb_member *member, const kb_board *reveals, uint32_t count) {
+    int refusal = may_take(member, CONCLUDED, REVEALED);
+    if (refusal)
+        return refusal;
+    uint32_t left = member->group->size - 1 - member->checked;
+    uint32_t end = member->checked + (count < left ? count : left);
+    for (uint32_t place = member->checked; place < end; place++)
+        if (!reveals->messages[kb_other_party(member, place)])
+            return KB_OUT_OF_TURN;
+    if (!open_up_to(member, reveals, end))
+        return end_step(member, CONCLUDED, true);
+    member->checked = end;
+    return 0;
+}
+
+static bool ring_closes(const kb_member *member, const kb_board *reveals) {
+    static const uint8_t zero[KB_KEY_BYTES];
+    uint8_t sum[KB_KEY_BYTES] = {0};
+    for (uint32_t j = 0; j < member->group->size; j++)
+        xor_into(sum, x_of(member, reveals, j));
+    return memcmp(sum, zero, sizeof sum) == 0;
 }
 
 int kb_member_conclude(kb_member *member, uint8_t key[KB_KEY_BYTES],
@@ -189,7 +203,7 @@ int kb_member_conclude(kb_member *member, uint8_t key[KB_KEY_BYTES],
     int refusal = may_take(member, CONCLUDED, REVEALED);
     if (refusal || !has_all_others(member, reveals))
         return refusal ? refusal : KB_OUT_OF_TURN;
-    if (!all_checks_pass(member, reveals))
+    if (!ring_closes(member, reveals) || !open_up_to(member, reveals, group->size - 1))
         return end_step(member, CONCLUDED, true);
 
     /* L_(j+1) = L_j xor X_j: back from its own key to L_0, then once round the ring. */

@@ -12,6 +12,7 @@ from kembench.errors import MachineError
 from kembench.measure.counters import choose_counter
 from kembench.measure.peers import Loopback
 from kembench.measure.process import Sampler
+from kembench.measure.schedule import Ration
 from kembench.runs.model import Measurement
 from support.paths import TESTS
 
@@ -24,9 +25,11 @@ EMPTY_CALL = 2
 
 
 def bench_means(built, measurements, seed):
-    """The mean of the samples that `bench --counter instructions` takes of each."""
+    """The mean of the first samples that `bench --counter instructions` takes of each."""
     sampler = Sampler(built, choose_counter(built, "instructions"), seed, Loopback())
-    processes = [sampler.run_process(number, measurements, lambda _: 0) for number in range(3)]
+    processes = [
+        sampler.run_process(number, measurements, lambda _: Ration(0)) for number in range(3)
+    ]
     return [
         mean(value for process in processes for value in process.series[one.id].values)
         for one in measurements

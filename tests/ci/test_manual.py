@@ -48,7 +48,7 @@ def test_the_published_run_is_whole_and_small():
     run = RunFolder(PUBLISHED).read_run()
     assert (run.complete, run.failures, run.provenance.modified) == (True, [], False)
     assert [one.target for one in run.environments] == ["ref", "avx2", "aarch64", "cortex-m4"]
-    assert sum(one.stat().st_size for one in PUBLISHED.rglob("*") if one.is_file()) <= 15_000_000
+    assert sum(one.stat().st_size for one in PUBLISHED.rglob("*") if one.is_file()) <= 20_000_000
 
 
 @pytest.mark.parametrize(

@@ -7,21 +7,34 @@ from types import SimpleNamespace
 import pytest
 from kembench.gate import sampling
 from kembench.gate.sampling import LOOKS, GateSettings, PairedSampling
-from kembench.gate.verdicts import Comparison, GateVerdict, judge
+from kembench.gate.summary import comparison_markdown
+from kembench.gate.verdicts import Comparison, GateVerdict, judge, judge_rare
 from kembench.measure.counters import Counter
 from kembench.measure.faults import VariantFault
 from kembench.runs.model import Failure, Measurement, ProcessSamples, Series
 from kembench.stats.estimators import Estimate
+from kembench.stats.pool import Statistic
 
+INPUTS = 16
 MEASUREMENTS = [Measurement(variant=f"v{n}", target="ref", operation="tag") for n in range(10)]
 
 
 @dataclass(frozen=True)
 class FakeBuild:
     variants: dict
-    """By name, its true cost. None crashes."""
     twins: dict | None = None
     target = SimpleNamespace(name="ref")
+
+
+def fake_build(costs):
+    """`costs` has the true cost of some variants, or a function that draws one. None crashes."""
+    even = SimpleNamespace(retrying=[])
+    return FakeBuild(
+        {
+            one.variant: SimpleNamespace(variant=even, cost=costs.get(one.variant, 1))
+            for one in MEASUREMENTS
+        }
+    )
 
 
 @pytest.fixture
@@ -39,18 +52,19 @@ def duel(monkeypatch):
                 speed, series = generator.uniform(1e6, 2e6), {}
                 for one in measurements:
                     costs = self.build.twins if one.twin else self.build.variants
-                    if (cost := costs.get(one.variant, 1)) is None:
+                    if (cost := costs[one.variant].cost) is None:
                         failure = Failure.of(one.variant, "ref", "worker", "crashed")
                         raise VariantFault(failure, one.twin)
-                    cost *= generator.lognormvariate(0, (noise or {}).get(one.variant, 0.003))
-                    shape = {"repeats": 1, "batch": 1, "rounds": [0], "seconds": 0.01}
-                    values = [round(speed * cost)]
+                    luck = generator.lognormvariate(0, (noise or {}).get(one.variant, 0.003))
+                    calls = cost(generator) if callable(cost) else [cost] * INPUTS
+                    shape = {"repeats": 1, "batch": INPUTS, "rounds": [0], "seconds": 0.01}
+                    values = [round(speed * luck * call) for call in calls]
                     series[one.id] = Series(counter="tsc", unit="ticks", values=values, **shape)
                 return ProcessSamples(target="ref", process=number, series=series)
 
         monkeypatch.setattr(sampling, "Sampler", FakeSampler)
         counter = Counter("tsc", "ticks", 0, 0)
-        sides = (SimpleNamespace(build=FakeBuild(c), counter=counter) for c in (base or {}, head))
+        sides = (SimpleNamespace(build=fake_build(c), counter=counter) for c in (base or {}, head))
         fight = PairedSampling(*sides, GateSettings(quiet=True), count)
         return Comparison("base", "head", 0.01, fight.run(MEASUREMENTS[:count])), fight.failures
 
@@ -78,6 +92,44 @@ def test_two_percent_is_caught_and_nothing_else(duel):
         assert [(one.measurement.variant, one.outcome) for one in noted] == [
             (f"v{seed}", GateVerdict.REGRESSED)
         ]
+
+
+@pytest.mark.parametrize(
+    ("statistic", "low", "value", "high", "outcome"),
+    [
+        (Statistic.MEAN, 1.011, 1.02, 1.03, GateVerdict.REGRESSED),
+        (Statistic.MEAN, 1.001, 1.02, 1.04, GateVerdict.UNDECIDED),
+        (Statistic.MEAN, 0.94, 1.0, 1.06, GateVerdict.UNDECIDED),
+        (Statistic.MEAN, 0.97, 1.0, 1.03, GateVerdict.PASSED),
+        (Statistic.TAIL, 1.02, 1.05, 1.08, GateVerdict.PASSED),
+        (Statistic.TAIL, 1.11, 1.2, 1.3, GateVerdict.REGRESSED),
+    ],
+)
+def test_mean_and_tail_have_a_margin(statistic, low, value, high, outcome):
+    assert judge_rare(statistic, Estimate(value, low, high, 14), 0.01) is outcome
+
+
+def rarely_slow(generator):
+    """One input in twenty costs three times as much, which adds a tenth to the mean."""
+    return [3 if generator.random() < 0.05 else 1 for _ in range(INPUTS)]
+
+
+def test_a_slowdown_of_few_inputs_is_caught_by_the_mean(duel):
+    for seed in range(20):
+        comparison, _ = duel({"v0": rarely_slow}, seed=seed, count=2)
+        slowed, other = comparison.changes
+        assert (slowed.outcome, other.outcome) == (GateVerdict.REGRESSED, GateVerdict.PASSED)
+        assert slowed.ratio.value == pytest.approx(1, abs=0.005)
+        assert slowed.rare[Statistic.MEAN].low < 1.1 < slowed.rare[Statistic.MEAN].high
+    (line,) = (one for one in comparison_markdown(comparison).splitlines() if "| ref | v0" in one)
+    assert "**+" in line
+
+
+def test_a_tail_can_fail_while_the_mean_is_kept(duel):
+    comparison, _ = duel({"v0": lambda _: [0.98] * (INPUTS - 2) + [1.14] * 2}, count=1)
+    (change,) = comparison.changes
+    assert change.rare[Statistic.MEAN].value == pytest.approx(1, abs=0.005)
+    assert change.outcome is GateVerdict.REGRESSED
 
 
 def test_false_alarms_are_rare_even_at_the_threshold(duel, monkeypatch):

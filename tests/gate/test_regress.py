@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from kembench.build.upstream import locate_pinned
+from kembench.cli.calibrate import SCENARIOS
 from support.commands import PrivateCopy
 from support.repositories import commit_all, git
 
@@ -63,6 +64,17 @@ def test_slowdown_fails_by_name_and_the_checkout_is_untouched(repository, conten
     assert line_of(summary, "| mac/poly1305 tag bytes=64 | ref | +").endswith("**regressed** |")
     assert ".git/index" in before
     assert contents(repository.root) == before
+
+
+def test_slowdown_of_every_twentieth_call_fails_on_counts(repository):
+    repository.plant(
+        DRIVER, TAGGING, f"static int calls;\nif (++calls % 20 == 0) {LOOP}\n{TAGGING}"
+    )
+    summary = repository.regress("mac/poly1305", *SHORT, exits=1)
+    mean, tail = line_of(summary, "| ref | mac/poly1305 tag bytes=64 |").split("|")[3:5]
+    assert mean.startswith(" **+")
+    assert tail.startswith(" **+")
+    assert "these functions grew: run +" in line_of(summary, "- mac/poly1305 tag bytes=64 on ref: ")
 
 
 def test_cortex_m4_shows_counts_and_growth(repository, require_target):
@@ -161,4 +173,4 @@ def test_calibrate_prints_its_table(kembench):
     assert process.returncode in (0, 1), errors  # Whether it meets its aim is up to the machine.
     assert "3 measurements on" in output
     rows = [line.split()[:2] for line in output.splitlines()]
-    assert all([scenario, "1"] in rows for scenario in ("idle", "busy", "planted"))
+    assert all([scenario, "1"] in rows for scenario in SCENARIOS)

@@ -281,3 +281,16 @@ def test_seeded_encapsulation_gives_the_same_bytes_on_several_threads(setting):
     assert chain(seeds[0], 1) == b"".join(seeded_encaps(KEM, ek, seeds[0]))
     with ThreadPoolExecutor(len(seeds)) as threads:
         assert list(threads.map(chain_with_the_others, seeds)) == list(map(chain, seeds))
+
+
+@pytest.mark.parametrize("forged", [None, 0, 2, 3])
+def test_checks_in_parts_miss_no_party(setting, forged):
+    ring = setting.ring().run(rounds=(1, 2, 3))
+    victim = ring.members[VICTIM]
+    assert victim.check(1) == OUT_OF_TURN
+    for (sender, receiver), (reveal,) in ring.mail(4).items():
+        if receiver == VICTIM:
+            victim.hear(4, sender, flip_bit(reveal, 40) if sender == forged else reveal)
+    statuses = [victim.check(1), victim.check(0), victim.check(1), victim.conclude()]
+    passed = {None: 4, 0: 0, 2: 2, 3: 3}[forged]
+    assert statuses == [0] * passed + [ABORTED] * (4 - passed)

@@ -40,7 +40,7 @@ def test_planted_loop_is_counted_exactly(build, looping_catalog, any_target):
             opened = worker.open(built.variants[LOOPING], {"bytes": 0, "turns": turns})
             slot, _ = opened.open_case("tag", seed=1)
             sizes = {"warm": 0, "samples": 1, "repeats": 1}
-            _, instructions = worker.ask("batch", {"case": slot, "seed": 1, **sizes}).costs
+            *_, instructions = worker.ask("batch", {"case": slot, "seed": 1, **sizes}).costs
             return instructions
 
         # Loading the number of turns is all that is left once the empty call is taken off.
@@ -99,7 +99,7 @@ def test_one_seed_gives_the_same_counts(kembench, cost_rows, any_target, tmp_pat
     assert "emulated instructions" in table
     columns = ("counter", "unit", "processes", "samples")
     found = [[row[name] for name in columns] for row in cost_rows(first)]
-    assert found == [["emulated", "instructions", "3", "9"]] * 2
+    assert found == [["emulated", "instructions", "3", "72"]] * 2
 
 
 def test_round_trips_are_skipped_with_the_reason(kembench, cost_rows, require_target, tmp_path):

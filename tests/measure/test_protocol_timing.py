@@ -10,12 +10,15 @@ import sys
 from collections import Counter
 
 import pytest
+from kembench.measure.counters import EMULATED, settle
+from kembench.worker.session import Worker
 
 TINY = ("--target", "ref", "--budget", "0.001")
 PK, CT, TAG = 800, 768, 16
 COMMITMENT, REVEAL, FSXY_IDS = CT + 36 + 16, 32 + 44, 40
 MESSAGES = {"fsxy": (PK + CT + FSXY_IDS, 2 * CT + FSXY_IDS), "fo-ake": (PK + CT, 2 * CT)}
 PHASES = ("setup", "round12", "round3", "round4")
+MAX_PROBES = 10
 GROUP = "kyber512/fo/gake-fsxy"
 LOGGED = r"""
 static bool logged(const kb_member *member, uint32_t other) {
@@ -101,17 +104,17 @@ def test_each_total_is_the_sum_of_its_phases(run, protocol):
 
 
 @pytest.mark.parametrize("metric", ["cost", "cost_per_party"])
-def test_only_a_sampled_round_is_called_an_estimate(run, summary, metric):
+def test_only_a_sampled_group_is_called_an_estimate(run, summary, metric):
     def labelled(parameters):
         rows = by_operation(summary(run), GROUP, metric, parameters)
         assert len(rows) == 5
-        label = "estimate: round 4 timed on"
+        label = "estimate: timed on"
         return {
             name: row["note"].split(";")[0] for name, row in rows.items() if label in row["note"]
         }
 
-    label = "estimate: round 4 timed on 2 of 4 parties"
-    assert labelled("parties=4;sampled=2") == {"round4": label, "total": label}
+    label = "estimate: timed on 2 of 4 parties"
+    assert labelled("parties=4;sampled=2") == dict.fromkeys([*PHASES, "total"], label)
     assert labelled("parties=4") == {}
 
 
@@ -127,9 +130,9 @@ def test_only_a_sampled_round_is_called_an_estimate(run, summary, metric):
         ),
         (
             "gake-fsxy",
-            "group.c",
-            "        meter->end(meter, phase);",
-            "s->seats[i].key[0] ^= i == 15;",
+            "group_cases.c",
+            "    own->member.checked = s->group.size - 1;",
+            "own->member.left_key[0] ^= party == 15;",
             "the parties did not all end with the same key",
         ),
     ],
@@ -145,8 +148,8 @@ def test_different_keys_fail_the_run(
     assert {row["estimate"] for row in summary(out)} == {""}
 
 
-def test_every_party_checks_every_other(private_copy, tmp_path):
-    """Each check of a commitment logs who made it, and whose it was."""
+def test_timed_parties_check_every_other_equally_often(private_copy, tmp_path):
+    """Each check of a commitment logs who made it, and whose it was. Large groups are sliced."""
     source, log = "impls/protocols/group.c", tmp_path / "checks"
     private_copy.plant(
         source, "enum {", "#include <stdio.h>\n#include <stdlib.h>\n" + LOGGED + "enum {"
@@ -155,11 +158,17 @@ def test_every_party_checks_every_other(private_copy, tmp_path):
         source, "passed = group->commitment", "passed = logged(member, j) && group->commitment"
     )
     logging = private_copy.kembench.using(CHECKS_LOG=log)
-    logging("bench", GROUP, "--set", "parties=7", *TINY, "--out", tmp_path / "run")
-    checks = Counter(line for line in log.read_text().splitlines() if line.startswith("7 "))
-    assert set(checks) == {f"7 {i} {j}" for i in range(7) for j in range(7) if i != j}
-    (exchanges,) = set(checks.values())
-    assert exchanges >= 10
+    for parties, sampled in ((7, 0), (22, 0), (150, 2)):
+        sizes = ("--set", f"parties={parties}", "--set", f"sampled={sampled}")
+        logging("bench", GROUP, *sizes, *TINY, "--out", tmp_path / f"run {parties}")
+        lines = log.read_text().splitlines()
+        checks = Counter(line for line in lines if line.startswith(f"{parties} "))
+        timed = range(0, parties, parties // (sampled or parties))
+        assert set(checks) == {
+            f"{parties} {i} {j}" for i in timed for j in range(parties) if i != j
+        }
+        assert min(checks.values()) >= 10
+        assert max(checks.values()) - min(checks.values()) <= MAX_PROBES
 
 
 def test_large_cost_is_intact_and_a_sample_is_scaled_up(
@@ -181,19 +190,54 @@ def test_large_cost_is_intact_and_a_sample_is_scaled_up(
     assert f"{20 * step:,}" in done.stdout
 
 
+def test_slices_add_up_to_the_count_of_a_whole_group(build):
+    built = build("ref", GROUP, counter="instructions")
+    with Worker(built) as worker:
+        settle(worker, EMULATED)
+
+        def mean_of_a_pass(**settings):
+            opened = worker.open(built.variants[GROUP], {"parties": 14, **settings})
+            slot, answer = opened.open_case("total", seed=1)
+            slices = answer.numbers["slices"]
+            costs = worker.ask("batch", {"case": slot, "samples": slices}).costs[2:]
+            return slices, [sum(costs[phase::4]) / slices for phase in range(4)]
+
+        one, whole = mean_of_a_pass()
+        several, sliced = mean_of_a_pass(slices=256)
+        _, sampled = mean_of_a_pass(sampled=3)
+    assert (one, several) == (1, 3)
+    assert sliced == pytest.approx(whole, rel=0.01)
+    assert sampled == pytest.approx(whole, rel=0.02)
+
+
+def test_sizes_share_the_samples_of_slow_keys(kembench, require_target, summary, tmp_path):
+    variant = "mceliece348864f/fo/gake-fsxy"
+    options = ("--target", require_target("avx2"), "--budget", "0.001", "--slow-budget", "0.001")
+    sizes = ("--set", "parties=2,2048", "--set", "sampled=1")
+    kembench("bench", variant, *sizes, *options, "--out", tmp_path)
+    small, large = (
+        by_operation(summary(tmp_path), variant, "cost_per_party", f"parties={n};sampled=1")
+        for n in (2, 2048)
+    )
+    for phase in ("setup", "round12"):
+        assert float(large[phase]["estimate"]) == pytest.approx(float(small[phase]["estimate"]))
+        assert "1 of 2048 parties; a mean, as the operation retries" in large[phase]["note"]
+    assert "retries" not in large["round4"]["note"]
+
+
 def test_too_many_parties_are_refused_at_once(kembench, tmp_path):
     cold = kembench.using(KEMBENCH_CACHE=tmp_path / "cache")
     errors = cold(
         "bench", GROUP, "--set", "parties=8193", "--out", tmp_path / "run", exits=2
     ).stderr
-    assert "8,193 parties would need 137 MB, and parties is limited to 8,192" in errors
+    assert "8,193 parties would need 140 MB, and parties is limited to 8,192" in errors
     assert list(tmp_path.iterdir()) == []
 
 
 def test_too_little_memory_is_refused_at_once(tmp_path):
     """Nothing is built, so the large keys cost nothing."""
-    limit = 2 * 10**9
-    variant = "mceliece348864/fo/gake-fsxy"
+    limit = 15 * 10**8
+    variant = "mceliece*/fo/gake-fsxy"
     done = subprocess.run(
         [sys.executable, "-m", "kembench", "bench", variant, "--set", "parties=8192"],
         cwd=tmp_path,
@@ -204,9 +248,11 @@ def test_too_little_memory_is_refused_at_once(tmp_path):
         timeout=60,
         check=False,
     )
-    found = re.search(r"would need 2,30\d MB, and this machine has ([\d,]+) MB", done.stderr)
+    found = re.search(
+        r"would need [\d,]+ MB together, and this machine has ([\d,]+) MB", done.stderr
+    )
     assert found, done.stderr
-    assert int(found[1].replace(",", "")) <= 2000
+    assert int(found[1].replace(",", "")) <= 1500
     assert done.returncode == 3
     assert list(tmp_path.iterdir()) == []
 

@@ -5,7 +5,14 @@ from collections import Counter
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from kembench.measure.schedule import BatchShape, choose_shape, schedule
+from kembench.measure.schedule import (
+    BatchShape,
+    Ration,
+    choose_shape,
+    count_rounds,
+    schedule,
+    stretch_beside,
+)
 from kembench.measure.stopping import StoppingRule
 from kembench.runs.model import Measurement, ProcessSamples, Sampling, Series
 from kembench.stats.pool import SamplePool
@@ -14,15 +21,19 @@ BELOW = Measurement(variant="a/fo", target="ref", operation="decaps")
 ABOVE = Measurement(variant="a/etm", target="ref", operation="decaps", baseline=BELOW.id)
 
 
+def order_of(shapes, seed, max_samples=None):
+    counts = {name: count_rounds(shape, Ration(1, max_samples)) for name, shape in shapes.items()}
+    return schedule(counts, seed)
+
+
 def rounds(order, name):
     return [number for number, one in order if one == name]
 
 
 def test_slow_measurement_is_spread_over_the_process():
     order = list(
-        schedule(
+        order_of(
             {"fast": BatchShape(1e-6), "slow": BatchShape(0.25), "slower": BatchShape(9)},
-            lambda _: 1,
             seed=1,
         )
     )
@@ -34,21 +45,15 @@ def test_slow_measurement_is_spread_over_the_process():
 @given(st.floats(1e-4, 2), st.floats(1, 100), st.integers(0))
 def test_faster_measurement_has_every_round_of_a_slower_one(seconds, factor, seed):
     order = list(
-        schedule(
-            {"fast": BatchShape(seconds), "slow": BatchShape(seconds * factor)}, lambda _: 1, seed
-        )
+        order_of({"fast": BatchShape(seconds), "slow": BatchShape(seconds * factor)}, seed)
     )
     assert {0} <= set(rounds(order, "slow")) <= set(rounds(order, "fast"))
 
 
 def test_order_is_shuffled_by_the_seed_alone():
     shapes = dict.fromkeys("ab", BatchShape(1e-6))
-    order = list(schedule(shapes, lambda _: 1, seed=1))
-    assert (
-        order
-        == list(schedule(shapes, lambda _: 1, seed=1))
-        != list(schedule(shapes, lambda _: 1, seed=2))
-    )
+    order = list(order_of(shapes, seed=1))
+    assert order == list(order_of(shapes, seed=1)) != list(order_of(shapes, seed=2))
     assert 96 < Counter(name for _, name in order[::2])["a"] < 160
 
 
@@ -92,8 +97,8 @@ def noisy(number):
     [
         pytest.param(steady, 0.01, 10, id="precise: the minimum"),
         pytest.param(drifting_together, 0.01, 10, id="only the ratio must be precise"),
-        pytest.param(noisy, 0.01, 20, id="imprecise: the maximum"),
-        pytest.param(noisy, 0.04, 12, id="imprecise: the budget"),
+        pytest.param(noisy, 0.001, 80, id="imprecise: the maximum"),
+        pytest.param(noisy, 0.04, 13, id="imprecise: the budget"),
         pytest.param(noisy, 0.2, 10, id="the minimum outranks the budget"),
         pytest.param(steady, 3, 3, id="slow: the slow budget"),
         pytest.param(steady, 60, 1, id="slower than any budget: once"),
@@ -106,7 +111,7 @@ def test_when_sampling_stops(costs, seconds, expected):
 @given(st.integers(8, 500), st.integers(1, 8))
 def test_max_samples_caps_a_process_and_keeps_pairs(cap, batch):
     shapes = {"batched": BatchShape(1e-6, samples=batch), "single": BatchShape(1e-5)}
-    order = list(schedule(shapes, lambda _: 1, seed=1, max_samples=cap))
+    order = list(order_of(shapes, seed=1, max_samples=cap))
     assert len(rounds(order, "batched")) == min(256, cap // batch)
     assert set(rounds(order, "batched")) <= set(rounds(order, "single"))
 
@@ -115,5 +120,53 @@ def test_a_call_of_seconds_is_allowed_the_slow_budget():
     slow = Series(counter="c", unit="ns", repeats=1, batch=1, rounds=[0], values=[1], seconds=2)
     pool = SamplePool([ProcessSamples(target="ref", process=0, series={BELOW.id: slow})])
     rule = StoppingRule(Sampling(budget=0.5, slow_budget=600), pool)
-    assert rule.allowance(BELOW.id) * rule.max_processes == 600
-    assert rule.allowance(ABOVE.id) * rule.max_processes == 0.5
+    assert rule.allowance(BELOW.id).seconds * rule.max_processes == 600
+    assert rule.allowance(ABOVE.id).seconds * rule.max_processes == 0.5
+
+
+@given(st.floats(1e-7, 1e-3), st.floats(1e-6, 10))
+def test_a_stretch_is_about_as_long_as_the_long_call(short_seconds, long_seconds):
+    short, long = (choose_shape(one, 10**6, grain=1) for one in (short_seconds, long_seconds))
+    stretch, length = stretch_beside(short, long), min(long_seconds, 0.025)
+    if long_seconds > 2.1e-4 and length > 4 * short_seconds:
+        assert 0.7 < stretch.sample_seconds / length < 1.42
+    elif long_seconds < 2e-4 or length <= 4 * short_seconds:
+        assert stretch is None
+
+
+@given(st.floats(1e-5, 1), st.integers(1, 256))
+def test_a_group_takes_all_its_slices_equally_often(seconds, slices):
+    count = count_rounds(BatchShape(seconds), Ration(0.1), slices)
+    assert count % slices == 0
+    assert slices <= count <= 256
+
+
+def spending(overhead=0):
+    """The tallies of a noisy measurement, of one of five steady ones beside it, and of all."""
+    others = [Measurement(**ABOVE.model_dump() | {"variant": f"steady{n}"}) for n in range(5)]
+    pool = SamplePool([])
+    rule = StoppingRule(Sampling(budget=0.5, precision=0.005), pool)
+    number, shape = 0, {"counter": "tsc", "unit": "ticks", "repeats": 1, "batch": 1, "rounds": [0]}
+    while wanted := rule.next_process([BELOW, ABOVE, *others]):
+        costs = dict(zip((BELOW.id, ABOVE.id), noisy(number), strict=True))
+        series = {
+            one.id: Series(
+                **shape, values=[costs.get(one.id, 70_000)], seconds=rule.allowance(one.id).seconds
+            )
+            for one in wanted
+        }
+        pool.add(ProcessSamples(target="ref", process=number, series=series))
+        rule.charge(overhead)
+        number += 1
+    return pool.tallies[ABOVE.id], pool.tallies[others[0].id], pool.tallies.values()
+
+
+def test_what_the_precise_leave_goes_to_the_imprecise():
+    wanting, precise, everything = spending()
+    assert wanting.seconds > 0.6 > 0.4 > precise.seconds
+    assert wanting.processes == precise.processes > 20
+    assert sum(one.seconds for one in everything) == pytest.approx(7 * 0.5, rel=0.03)
+
+
+def test_starting_further_processes_is_paid_for():
+    assert 20 <= spending(overhead=10)[0].processes <= 21

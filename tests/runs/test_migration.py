@@ -25,12 +25,17 @@ def test_report_breaks_its_decapsulation_down(kembench, tmp_path):
 
 
 def test_migration_gives_what_the_catalog_declares(catalog):
-    later = {"scaling", "steps", "enabled_by"}
+    later = {"scaling", "steps", "enabled_by", "retrying"}
     for name, variant in catalog.variants.items():
         record = variant.record()
         document = migrated({"variants": {name: record.model_dump(exclude=later)}})
         old = VariantRecord.model_validate(document["variants"][name])
-        assert old.scaling == record.scaling
+        assert old.retrying == record.retrying, name
+        if record.scaling:  # The first release timed all parties before round 4.
+            method = {"estimated", "keygen_phases"}
+            assert old.scaling.model_dump(exclude=method) == record.scaling.model_dump(
+                exclude=method
+            )
         if record.steps:
             assert {key: one for key, one in old.steps.items() if key in variant.components} == (
                 record.steps

@@ -83,6 +83,9 @@ class Member:
     def reveal(self):
         return self._took(3, self._send(4, "reveal", byref(self._boards[3])))
 
+    def check(self, count):
+        return self._step("check", byref(self._boards[4]), count)
+
     def conclude(self):
         status = self._step("conclude", self.key, self.session_id, byref(self._boards[4]))
         return self._took(4, status)

@@ -1,4 +1,4 @@
-"""Runs an operation under an emulator that traces it, on the inputs that `bench` would count."""
+"""Runs an operation under an emulator that traces it, on the first inputs that `bench` would count."""
 
 import time
 from collections import Counter
@@ -17,7 +17,7 @@ from kembench.build.variants import Build
 from kembench.catalog.model import Variant
 from kembench.errors import InputError, MachineError
 from kembench.measure.cases import open_for_timing
-from kembench.measure.process import COUNTED_SAMPLES
+from kembench.measure.counting import BATCH_SAMPLES
 from kembench.measure.schedule import derive_seed
 from kembench.runs.model import Measurement
 from kembench.stats.estimators import MIN_PROCESSES_FOR_INTERVAL as PROCESSES
@@ -62,8 +62,8 @@ class Profiler:
         self._regions: dict[str, int] | None = None
 
     def usual_profile(self) -> CostProfile:
-        """Over the calls that `bench` counts, or over more if their costs differ much."""
-        first = self.profile(PROCESSES * (1 if self.is_long else COUNTED_SAMPLES))
+        """Over the first calls that `bench` counts, or over more if their costs differ much."""
+        first = self.profile(PROCESSES * (1 if self.is_long else BATCH_SAMPLES))
         calls = min(MANY_CALLS, int(AFFORDABLE_INSTRUCTIONS / first.total))
         if first.spread > VARYING_SPREAD and calls > first.calls and not self.is_long:
             return self.profile(calls)

@@ -15,6 +15,8 @@ class Implementation:
     """The byte ranges of the secret key that are public, each from its start up to its end."""
     public_divisions: tuple[str, ...] = ()
     """Functions that divide only public numbers."""
+    retrying: tuple[str, ...] = ()
+    """Operations that try again until they succeed."""
 
 
 @dataclass(frozen=True)

@@ -88,6 +88,7 @@ class Catalog:
                     public=(*variant.public, *code.implementation.public),
                     answers=Answers(rsp=str(rsp or "")),
                     answered=bool(rsp),
+                    declared_retrying=code.implementation.retrying,
                 )
 
     def _add_protocols(self) -> None:
@@ -119,6 +120,10 @@ class Catalog:
         """The user's code that the variant stands on, if any."""
         code = self._outside.get(variant.pieces[0])
         return code.implementation if code else None
+
+    def may_be_users(self, variant: Variant) -> bool:
+        """Whether it is the user's own code, or a checkout of theirs is in use."""
+        return bool(self.implementation_of(variant) or self.additions.sources)
 
     def misfit(self, name: str, target: str) -> str | None:
         """Why the user's checkout rules out this variant on this target, if it does."""

@@ -150,6 +150,22 @@ class Variant:
     """Variants whose known answers this one's rest on."""
     work: tuple[int, ...] = ()
     """A protocol's key generations, encapsulations and decapsulations."""
+    declared_retrying: tuple[str, ...] = ()
+    """The operations that the user says retry."""
+
+    @property
+    def retrying(self) -> list[str]:
+        """The operations that try again until they succeed. A slow key generation is one."""
+        kind, making_keys = self.kind, list[str]()
+        if self.slow_keygen or "keygen" in self.declared_retrying:
+            making_keys = kind.keygen_operations
+        if kind.scaling:
+            without_keys = set(kind.phases) - set(kind.scaling.keygen_phases)
+            making_keys = [one for one in making_keys if one not in without_keys]
+        named = {*kind.retrying, *making_keys, *self.declared_retrying}
+        if self.needs and {"encaps", "decaps"} & named:  # Every step of a protocol has one of them.
+            return self.operations
+        return [one for one in self.operations if one in named]
 
     @property
     def primitive(self) -> str:
@@ -206,4 +222,5 @@ class Variant:
             scaling=Scaling(**scaling.model_dump()) if scaling else None,
             steps=dict(self.steps),
             enabled_by={name: one.name for one in self.parameters for name in one.enables},
+            retrying=self.retrying,
         )

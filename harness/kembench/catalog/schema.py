@@ -109,6 +109,8 @@ class KindEntry(Entry):
     phases: list[str] = []
     """If set, one run times all of these; any other operation is their sum."""
     keygen_operations: list[str] = []
+    retrying: list[str] = []
+    """The operations that may try again until they succeed, so that their cost is a mean."""
     local_steps: list[str] = []
     """If set, the operation is a round trip to a peer, and these are its steps without one."""
     scaling: ScalingEntry | None = None

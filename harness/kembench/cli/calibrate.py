@@ -4,7 +4,7 @@ import click
 
 from kembench.cli import options
 
-SCENARIOS = ("idle", "busy", "planted")
+SCENARIOS = ("idle", "busy", "planted", "rare-input", "rare-count")
 PLAN = ("ml-kem-768/fo", "ml-kem-768/etm-*")
 
 
@@ -29,6 +29,14 @@ PLAN = ("ml-kem-768/fo", "ml-kem-768/etm-*")
     metavar="P%",
     help="What `planted` adds to one measurement.",
 )
+@click.option(
+    "--rare-slowdown",
+    default="10%",
+    callback=options.percentage,
+    show_default=True,
+    metavar="P%",
+    help="What `rare-input` and `rare-count` add to a mean, all through one call in twenty.",
+)
 @options.threshold
 def calibrate(
     patterns: tuple[str, ...],
@@ -36,6 +44,7 @@ def calibrate(
     runs: int,
     scenarios: tuple[str, ...],
     slowdown: float,
+    rare_slowdown: float,
     threshold: float,
 ) -> None:
     """Count the gate's false alarms and misses on this machine.
@@ -60,8 +69,9 @@ def calibrate(
         raise InputError(f"{chosen.name} is emulated here, and counts need no calibration")
     gate = Gate(side, side, Selection(patterns or PLAN, [chosen.name]), Sampling())
     raise_for(gate.pairings[0].head.verification.failures)
+    plants = calibration.plants(slowdown, rare_slowdown)
     scores = [
-        calibration.calibrate(gate, GateSettings(threshold), scenario, runs, slowdown)
+        calibration.calibrate(gate, GateSettings(threshold), scenario, runs, plants.get(scenario))
         for scenario in scenarios or SCENARIOS
     ]
     header = (

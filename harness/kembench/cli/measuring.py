@@ -15,12 +15,15 @@ from kembench.cli.output import plain_table, print_table
 from kembench.measure.peers import Peer
 from kembench.measure.run import measure
 from kembench.measure.trial import without_broken_targets
+from kembench.planning.capacity import check_groups_together
 from kembench.planning.forecast import describe_duration, forecast_seconds
 from kembench.runs.folder import RunFolder
-from kembench.runs.model import Plan, Sampling
+from kembench.runs.model import Measurement, Plan, Sampling
 from kembench.stats.summary import Results, Row
 
 LONG_RUN_SECONDS = 120
+LARGE_GROUP = 64
+MAX_WARNINGS = 10
 
 
 def given_sampling(options: Mapping[str, object]) -> Sampling:
@@ -36,6 +39,7 @@ def run_plan(
 ) -> tuple[RunFolder, Results]:
     if out:
         RunFolder(out).refuse_foreign()
+    check_groups_together(catalog, plan.measurements)
     plan = without_broken_targets(catalog, plan)
     folder = RunFolder(out or _new_folder(plan.name))
     notice_skips(
@@ -45,6 +49,8 @@ def run_plan(
         notice(
             f"sampling will take roughly {describe_duration(seconds)}, after building and checking"
         )
+        if any(_times_every_party(catalog, one) for one in plan.measurements):
+            notice("to estimate a large group from a few of its parties, set sampled=2")
     try:
         results = measure(catalog, plan, folder, peer, views)
     except KeyboardInterrupt:
@@ -52,6 +58,12 @@ def run_plan(
         raise KeyboardInterrupt(again) from None
     notice(f"the run is in {folder.path}")
     return folder, results
+
+
+def _times_every_party(catalog: Catalog, measurement: Measurement) -> bool:
+    """Of a large group."""
+    scaling = catalog.variants[measurement.variant].kind.scaling
+    return scaling is not None and scaling.timed_parties(measurement.parameters) >= LARGE_GROUP
 
 
 def _new_folder(name: str) -> Path:
@@ -81,8 +93,21 @@ def print_results(results: Results) -> None:
         lines = (_cells(row, failed=results.has_failed(row)) for row in group)
         title = f"\n{operation} on {target}"
         print_table(plain_table(header, lines, right=["n", unit], title=title))
+    _notice_warnings(results)
     if any(row.note and row.estimate is not None for row in rows):
         notice("\nn: samples taken. *: see the note in summary.csv, such as a missed precision.")
+
+
+def _notice_warnings(results: Results) -> None:
+    lines = [
+        f"{one.label} on {one.target}: {'; '.join(warnings)}"
+        for one in results.measurements.values()
+        if not one.twin and results.cost([one]) and (warnings := results.warnings(one))
+    ]
+    for line in lines[:MAX_WARNINGS]:
+        notice(line)
+    if len(lines) > MAX_WARNINGS:
+        notice(f"summary.csv has such notes for {len(lines) - MAX_WARNINGS} more rows")
 
 
 def _cells(row: Row, *, failed: bool) -> tuple[str, ...]:

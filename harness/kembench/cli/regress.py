@@ -72,6 +72,7 @@ def regress(
                 allow_broken_base=allow_broken_base,
             )
         )
+        gate.explain(comparison, settings.seed)
     click.echo(comparison_markdown(comparison), nl=False)
     has_uncompared = comparison.outcome in (
         GateOutcome.PARTLY_COMPARED,

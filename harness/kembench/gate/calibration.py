@@ -11,12 +11,16 @@ from dataclasses import dataclass, replace
 from kembench.base.progress import progress_bar
 from kembench.gate.regress import Gate
 from kembench.gate.sampling import GateSettings
-from kembench.gate.verdicts import GateVerdict
+from kembench.gate.verdicts import Change, GateVerdict
+from kembench.measure.plants import Hits, Plant
 from kembench.planning.cases import case_key
+from kembench.stats.estimators import Estimate
+from kembench.stats.pool import Statistic
 
 MAX_FALSE_ALARMS = 0.01
 MAX_UNDECIDED = 0.05
 MIN_CAUGHT = 0.95
+RARE_ONE_IN = 20
 
 SPIN = "import os; parent = os.getppid()\nwhile os.getppid() == parent: sum(range(10**5))"
 """Keeps a core busy, and ends when kembench does."""
@@ -42,10 +46,19 @@ class Score:
         )
 
 
+def plants(slowdown: float, rare_slowdown: float) -> dict[str, Plant]:
+    """By scenario. `idle` and `busy` have none."""
+    return {
+        "planted": Plant(slowdown),
+        "rare-input": Plant(rare_slowdown, Hits.SOME_INPUTS, RARE_ONE_IN),
+        "rare-count": Plant(rare_slowdown, Hits.EVERY_NTH, RARE_ONE_IN),
+    }
+
+
 def calibrate(
-    gate: Gate, settings: GateSettings, scenario: str, runs: int, slowdown: float
+    gate: Gate, settings: GateSettings, scenario: str, runs: int, plant: Plant | None
 ) -> Score:
-    """`idle`, `busy`, or `planted`, which slows one measurement, another in each run."""
+    """A plant slows one measurement, another in each run."""
     measurements = [one for pairing in gate.pairings for one in pairing.shared]
     cases = {
         one.id: (one.target, case_key(pairing.head.build.variants[one.variant].variant, one))
@@ -60,7 +73,7 @@ def calibrate(
     ):
         for run in range(runs):
             victim = measurements[run % len(measurements)].id
-            planted = {victim: slowdown} if scenario == "planted" else {}
+            planted = {victim: plant} if plant else {}
             comparison = gate.run(
                 replace(settings, seed=settings.seed + run, planted=planted, quiet=True)
             )
@@ -75,16 +88,21 @@ def calibrate(
             undecided += bool(comparison.count(GateVerdict.UNDECIDED))
             caught += victim in alarms
             ratios += [
-                one.ratio.value
+                ratio.value
                 for one in comparison.changes
-                if one.ratio and one.measurement.id in planted
+                if plant and one.measurement.id == victim and (ratio := _showing(one, plant))
             ]
             step()
     seconds = (time.monotonic() - start) / runs
-    if scenario != "planted":
+    if plant is None:
         return Score(scenario, runs, false_alarms, undecided, None, None, seconds)
-    ratio = statistics.median(ratios) if ratios else None
-    return Score(scenario, runs, false_alarms, undecided, caught, ratio, seconds)
+    typical = statistics.median(ratios) if ratios else None
+    return Score(scenario, runs, false_alarms, undecided, caught, typical, seconds)
+
+
+def _showing(change: Change, plant: Plant) -> Estimate | None:
+    """The ratio that should equal the plant."""
+    return change.ratio if plant.hits is Hits.ALL else change.rare.get(Statistic.MEAN)
 
 
 @contextmanager

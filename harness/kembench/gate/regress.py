@@ -1,5 +1,6 @@
 """Builds and checks two sides, and compares what both have."""
 
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -10,14 +11,20 @@ from kembench.catalog.load import Catalog
 from kembench.catalog.selection import own_variants, select
 from kembench.checks.answers.under_test import Depth
 from kembench.errors import InputError
+from kembench.gate.growth import explain_growth
 from kembench.gate.outputs import compare_outputs
 from kembench.gate.sampling import GateSettings, PairedSampling
 from kembench.gate.sides import Side
-from kembench.gate.verdicts import Comparison, OutputChange
+from kembench.gate.verdicts import Change, Comparison, GateVerdict, OutputChange
 from kembench.measure.faults import VariantFault
 from kembench.measure.readiness import ReadyTarget, make_ready
 from kembench.planning.planner import Planner, Selection
 from kembench.runs.model import Failure, Measurement, Plan, Sampling, Stage
+from kembench.stats.caveats import remembering_caveat
+from kembench.stats.pool import Statistic
+
+SECONDS_TO_EXPLAIN = 120
+"""No further regression is profiled after this long."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +110,10 @@ class Gate:
             sampling = PairedSampling(pairing.base, pairing.head, settings, len(shared))
             if pairing.shared:
                 comparison.changes += sampling.run(pairing.shared)
+            comparison.remarks += (
+                f"{one.variant} {one.operation} on {one.target}: {remembering_caveat(one)}"
+                for one in pairing.head.remembering
+            )
             comparison.note_growth(pairing.base.facts, pairing.head.facts)
             comparison.failures += pairing.head.verification.failures
             comparison.base_failures += pairing.base.verification.failures
@@ -114,6 +125,27 @@ class Gate:
                 "if the outputs are meant to change, give --allow-changed-outputs"
             )
         return comparison
+
+    def explain(self, comparison: Comparison, seed: int) -> None:
+        """Give each regression its cause, the largest first."""
+        pairings = {one.head.build.target.name: one for one in self.pairings}
+        regressed = [one for one in comparison.changes if one.outcome is GateVerdict.REGRESSED]
+        if not regressed:
+            return
+        deadline, causes = time.monotonic() + SECONDS_TO_EXPLAIN, {}
+        with progress_bar("finding the functions that grew", len(regressed)) as step:
+            for change in sorted(regressed, key=_largest_ratio, reverse=True):
+                one, sides = change.measurement, pairings[change.measurement.target]
+                if time.monotonic() < deadline:
+                    causes[one.id] = explain_growth(sides.base.build, sides.head.build, one, seed)
+                step()
+        comparison.changes = [
+            replace(one, cause=causes.get(one.measurement.id)) for one in comparison.changes
+        ]
+        if left := len(regressed) - len(causes):
+            comparison.remarks.append(
+                f"{left} smaller regressions were not profiled; select fewer to see their causes"
+            )
 
     def _note_unpaired(self, comparison: Comparison) -> None:
         """Every selected variant that a side does not even try to build, with the reason."""
@@ -162,6 +194,11 @@ class Gate:
                 "the base has only what is committed; if that commit is broken, and the head "
                 "mends it, give --allow-broken-base"
             )
+
+
+def _largest_ratio(change: Change) -> float:
+    ratios = (change.ratio, change.rare.get(Statistic.MEAN))
+    return max((one.value for one in ratios if one), default=0)
 
 
 def _misfits(base: Catalog, head: Catalog, selection: Selection) -> dict[tuple[str, str], str]:

@@ -2,19 +2,30 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from kembench.base.progress import progress_bar
-from kembench.gate.verdicts import FAMILY_ERROR, Change, GateVerdict, judge
+from kembench.gate.verdicts import FAMILY_ERROR, THRESHOLD_FACTORS, Change, GateVerdict, judge_all
+from kembench.measure.counting import Counting
 from kembench.measure.faults import VariantFault
 from kembench.measure.peers import Loopback
+from kembench.measure.plants import Plant
 from kembench.measure.process import Sampler
 from kembench.measure.readiness import ReadyTarget
+from kembench.measure.schedule import Allowance, Ration
 from kembench.runs.model import Failure, Measurement
-from kembench.stats.estimators import MIN_PROCESSES_FOR_INTERVAL, Estimate
-from kembench.stats.pool import SamplePool
+from kembench.stats.estimators import Estimate, stabilized_median, tail_mean
+from kembench.stats.pool import SamplePool, Statistic
 
 LOOKS = (14, 20, 30, 45, 70, 110)
 """After how many processes the ratios are judged. Each look takes its part of the error."""
+INTERVALS_PER_MEASUREMENT = 1 + len(THRESHOLD_FACTORS)
+WANTED_SAMPLES = 24
+"""Of each side in a process, so that a slowdown of one call in twenty shows in most processes."""
+SECONDS_FOR_WANTED_SAMPLES = 1.0
+"""Of a process, and shared by all measurements."""
+COUNTED_PROCESSES = 6
+COUNTS = Ration(seconds=2, max_samples=33)
 
 
 @dataclass(frozen=True)
@@ -25,8 +36,8 @@ class GateSettings:
     """Seconds for each side of a measurement in each process at first. It grows with each look."""
     slow_budget: float = 60.0
     """After this many seconds a measurement is judged on what there is."""
-    planted: Mapping[str, float] = field(default_factory=dict)
-    """For calibration: by measurement id, the fraction by which the head is slowed."""
+    planted: Mapping[str, Plant] = field(default_factory=dict)
+    """For calibration: by measurement id, how the head is slowed."""
     quiet: bool = False
     allow_changed_outputs: bool = False
     allow_broken_base: bool = False
@@ -51,23 +62,21 @@ class PairedSampling:
 
     def _time(self, measurements: Sequence[Measurement]) -> list[Change]:
         """Both sides in the same processes, as separately loaded copies under the same seeds."""
-        settings, pool = self.settings, SamplePool()
+        settings, pool = self.settings, self._new_pool(measurements)
         build = replace(self.head.build, twins=self.base.build.variants)
         sampler = Sampler(build, self.head.counter, settings.seed, Loopback(), settings.planted)
-        confidence = 1 - FAMILY_ERROR / (self.compared * len(LOOKS))
         changes: dict[str, Change] = {}
         unclear, done = list(measurements), 0
         for look, processes in enumerate(LOOKS):
             title = f"comparing {len(unclear)} measurements on {build.target.name}"
             with progress_bar(title, processes - done, quiet=settings.quiet) as step:
                 while done < processes and (wanted := self._affordable(unclear, pool)):
-                    allowance = settings.allowance * 1.5**look
-                    done += self._add_process(sampler, pool, done, _with_twins(wanted), allowance)
+                    rations = _rations(wanted, pool, settings.allowance * 1.5**look)
+                    done += self._add_process(
+                        sampler, pool, done, _with_twins(wanted), rations.__getitem__
+                    )
                     step()
-            for one in self._standing(unclear):
-                ratio = pool.ratio([one.id], [one.as_twin().id], confidence)
-                unit = pool.tallies[one.id].unit
-                changes[one.id] = Change(one, judge(ratio, settings.threshold), ratio, unit)
+            changes |= {one.id: self._timed_change(one, pool) for one in self._standing(unclear)}
             unclear = [
                 one
                 for one in self._standing(unclear)
@@ -77,19 +86,41 @@ class PairedSampling:
                 break
         return [changes[one.id] for one in self._standing(measurements)]
 
+    def _timed_change(self, one: Measurement, pool: SamplePool) -> Change:
+        intervals = self.compared * len(LOOKS) * INTERVALS_PER_MEASUREMENT
+        estimate = partial(pool.ratio, [one.id], [one.as_twin().id], 1 - FAMILY_ERROR / intervals)
+        ratio, tally = estimate(), pool.tallies[one.id]
+        rare = {statistic: estimate(statistic) for statistic in THRESHOLD_FACTORS}
+        verdict = judge_all(ratio, rare, self.settings.threshold)
+        return Change(one, verdict, ratio, tally.unit, rare, tally.samples)
+
     def _count(self, measurements: Sequence[Measurement]) -> list[Change]:
         """Counts repeat exactly, so each side has its own processes and no interval is needed."""
-        pools = []
+        pools, method = [], Counting()
         for side in (self.base, self.head):
-            sampler = Sampler(side.build, side.counter, self.settings.seed, Loopback())
-            pools.append(pool := SamplePool())
+            sampler = Sampler(
+                side.build, side.counter, self.settings.seed, Loopback(), method=method
+            )
+            pools.append(pool := self._new_pool(measurements))
             done = 0
-            while done < MIN_PROCESSES_FOR_INTERVAL and (wanted := self._standing(measurements)):
-                done += self._add_process(sampler, pool, done, wanted, 0, side is self.base)
+            while done < COUNTED_PROCESSES and (wanted := self._standing(measurements)):
+                done += self._add_process(
+                    sampler, pool, done, wanted, lambda _: COUNTS, side is self.base
+                )
         return [
             counted_change(one, pools[0], pools[1], self.settings.threshold)
             for one in self._standing(measurements)
         ]
+
+    def _new_pool(self, measurements: Sequence[Measurement]) -> SamplePool:
+        variants = self.head.build.variants
+        return SamplePool(
+            retrying={
+                one.id
+                for one in measurements
+                if one.operation in variants[one.variant].variant.retrying
+            }
+        )
 
     def _add_process(
         self,
@@ -97,11 +128,11 @@ class PairedSampling:
         pool: SamplePool,
         number: int,
         wanted: Sequence[Measurement],
-        allowance: float,
+        allowance: Allowance,
         is_base: bool = False,
     ) -> bool:
         try:
-            pool.add(sampler.run_process(number, wanted, lambda _: allowance))
+            pool.add(sampler.run_process(number, wanted, allowance))
         except VariantFault as fault:
             self.failures.append((fault.failure, is_base or fault.in_twin))
             return False
@@ -122,13 +153,36 @@ class PairedSampling:
         ]
 
 
+def _rations(
+    measurements: Sequence[Measurement], pool: SamplePool, seconds: float
+) -> dict[str, Ration]:
+    """By id, and the same for both sides. A long call gets more time, to have enough samples."""
+    most = SECONDS_FOR_WANTED_SAMPLES / 2 / len(measurements)
+    rations = {}
+    for one in measurements:
+        tally = pool.tallies.get(one.id)
+        needed = WANTED_SAMPLES * tally.seconds / tally.samples if tally else 0
+        rations[one.id] = rations[one.as_twin().id] = Ration(max(seconds, min(needed, most)))
+    return rations
+
+
 def counted_change(
     one: Measurement, base: SamplePool, head: SamplePool, threshold: float
 ) -> Change:
-    """For exact counts on the same inputs: the ratio of their totals."""
-    value = head.tallies[one.id].mean / base.tallies[one.id].mean
-    ratio = Estimate(value, value, value, head.tallies[one.id].processes)
-    return Change(one, judge(ratio, threshold), ratio, "emulated instructions")
+    """For exact counts, on the inputs that both sides had."""
+    before, after = base.costs_beside(head, one.id)
+
+    def exactly(value: float) -> Estimate:
+        return Estimate(value, value, value, head.tallies[one.id].processes)
+
+    rare = {
+        Statistic.MEAN: exactly(float(after.sum() / before.sum())),
+        Statistic.TAIL: exactly(tail_mean(after) / tail_mean(before)),
+    }
+    uneven = base.is_uneven(one.id) or head.is_uneven(one.id)
+    ratio = rare[Statistic.MEAN] if uneven else exactly(stabilized_median(after / before))
+    verdict = judge_all(ratio, rare, threshold)
+    return Change(one, verdict, ratio, "emulated instructions", rare, len(after))
 
 
 def _with_twins(measurements: Sequence[Measurement]) -> list[Measurement]:

@@ -10,10 +10,19 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from kembench.errors import InputError
-from kembench.gate.sampling import counted_change
-from kembench.gate.verdicts import FAMILY_ERROR, Change, Comparison, GateVerdict, judge
+from kembench.gate.sampling import INTERVALS_PER_MEASUREMENT, counted_change
+from kembench.gate.verdicts import (
+    FAMILY_ERROR,
+    THRESHOLD_FACTORS,
+    Change,
+    Comparison,
+    GateVerdict,
+    judge,
+    judge_rare,
+)
 from kembench.runs.model import Environment, Measurement
 from kembench.stats.estimators import MIN_PROCESSES_FOR_INTERVAL, Estimate
+from kembench.stats.pool import Statistic
 from kembench.stats.summary import Results
 
 
@@ -70,7 +79,7 @@ class _Pair:
     ) -> None:
         self._runs = (base, head)
         self._threshold = threshold
-        self._confidence = 1 - FAMILY_ERROR / max(len(shared), 1)
+        self._confidence = 1 - FAMILY_ERROR / (max(len(shared), 1) * INTERVALS_PER_MEASUREMENT)
         self._unchanged = [one for one in shared if self._is_unchanged(one)]
 
     def change(self, one: Measurement) -> Change:
@@ -79,10 +88,8 @@ class _Pair:
         if units[0] == units[1] == "instructions":
             if difference := self.difference(one, ("compiler", "flags", "emulator")):
                 return Change(one, GateVerdict.NOT_COMPARABLE, None, difference)
-            inputs = {
-                (run.run.plan.sampling.seed, run.pool.tallies[one.id].samples) for run in self._runs
-            }
-            if len(inputs) == 1:
+            same_seed = base.run.plan.sampling.seed == head.run.plan.sampling.seed
+            if same_seed and len(base.pool.costs_beside(head.pool, one.id)[0]):
                 return counted_change(one, base.pool, head.pool, self._threshold)
             return self._judged(one, [], "emulated instructions")
         if difference := self.difference(one, ("cpu", "compiler", "flags", "emulated", "server")):
@@ -113,9 +120,19 @@ class _Pair:
         yield from baselines
 
     def _judged(self, one: Measurement, below: list[str], basis: str) -> Change:
-        base, head = (run.pool.per_process([one.id], below) for run in self._runs)
-        ratio = _ratio_of_groups(base, head, self._confidence)
-        return Change(one, judge(ratio, self._threshold), ratio, basis)
+        """Stored runs cannot be sampled further, so an unclear mean or tail decides nothing."""
+
+        def change_in(statistic: Statistic) -> Estimate:
+            base, head = (run.pool.per_process([one.id], below, statistic) for run in self._runs)
+            return _ratio_of_groups(base, head, self._confidence)
+
+        used = {run.pool.statistic_of([one.id, *below]) for run in self._runs}
+        ratio = change_in(Statistic.MEAN if Statistic.MEAN in used else Statistic.MEDIAN)
+        rare = {statistic: change_in(statistic) for statistic in THRESHOLD_FACTORS}
+        verdict = judge(ratio, self._threshold)
+        if GateVerdict.REGRESSED in (judge_rare(*item, self._threshold) for item in rare.items()):
+            verdict = GateVerdict.REGRESSED
+        return Change(one, verdict, ratio, basis, rare)
 
     def _environments(self, one: Measurement) -> list[Environment]:
         found = [run.run.environment_of(one) for run in self._runs]

@@ -3,11 +3,24 @@
 from collections.abc import Iterable, Sequence
 
 from kembench.base.markdown import escape_markdown, one_line
-from kembench.gate.verdicts import Change, Comparison, GateVerdict, Growth, OutputChange
+from kembench.gate.verdicts import (
+    MARGIN,
+    THRESHOLD_FACTORS,
+    Change,
+    Comparison,
+    GateVerdict,
+    Growth,
+    OutputChange,
+    judge_rare,
+)
 from kembench.runs.model import format_parameters
+from kembench.stats.estimators import Estimate
+from kembench.stats.pool import Statistic
 
 MAX_ROWS = 150
 """In each table. GitHub cuts a comment off at 65,536 characters."""
+FEW_SAMPLES = 90
+"""Fewer miss a slowdown of one call in twenty more than once in a hundred times."""
 
 ALWAYS_SHOWN = (
     GateVerdict.REGRESSED,
@@ -28,6 +41,12 @@ def comparison_markdown(comparison: Comparison) -> str:
         f"{one.variant} on {one.target} is not compared, as the base fails: {one.message}"
         for one in comparison.base_failures
     )
+    causes = (
+        f"{one.measurement.label} on {one.measurement.target}: {one.cause}"
+        for one in changes
+        if one.cause
+    )
+    threshold = comparison.threshold
     meant = ", as is meant" if comparison.outputs_may_change else ""
     sentences = [
         f"Compared {escape_markdown(comparison.head)} with "
@@ -36,6 +55,7 @@ def comparison_markdown(comparison: Comparison) -> str:
         f"**Not compared: {uncompared}.**" if uncompared else "",
         _outputs_sentence(comparison),
         "The intervals hold together with 95% confidence." if changes else "",
+        _rare_sentence(comparison) if any(one.rare for one in changes) else "",
     ]
     parts = [
         f"## kembench: {comparison.outcome.headline}",
@@ -45,14 +65,46 @@ def comparison_markdown(comparison: Comparison) -> str:
         _list("Lost", comparison.lost),
         _list("The base fails", in_base),
         _list("Skipped", comparison.skipped),
-        _change_table([one for one in changes if one.outcome in ALWAYS_SHOWN]),
+        _change_tables([one for one in changes if one.outcome in ALWAYS_SHOWN], threshold),
+        _list("Causes", causes),
         _growth_table(comparison.growth),
         _list("New", comparison.new),
-        _list("Remarks", comparison.remarks),
+        _list("Remarks", [*comparison.remarks, *_few_samples(changes)]),
     ]
-    if passed := _change_table([one for one in changes if one.outcome not in ALWAYS_SHOWN]):
+    others = [one for one in changes if one.outcome not in ALWAYS_SHOWN]
+    if passed := _change_tables(others, threshold):
         parts.append(f"<details><summary>Passed</summary>\n\n{passed}\n\n</details>")
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _rare_sentence(comparison: Comparison) -> str:
+    mean, tail = (
+        100 * comparison.threshold * THRESHOLD_FACTORS[one]
+        for one in (Statistic.MEAN, Statistic.TAIL)
+    )
+    sentence = (
+        "The change is that of the median, or of the mean where calls are uneven. The mean, and "
+        f"the tail of the slowest tenth of the calls, fail above {mean:g}% and {tail:g}%."
+    )
+    if any(one.samples for one in comparison.changes if _has_interval(one.ratio)):
+        sentence += f" Below {MARGIN * mean:g}% and {MARGIN * tail:g}%, noise can hide their rise."
+    return sentence
+
+
+def _has_interval(ratio: Estimate | None) -> bool:
+    return ratio is not None and ratio.low != ratio.high
+
+
+def _few_samples(changes: Sequence[Change]) -> list[str]:
+    passed = (one for one in changes if one.outcome in (GateVerdict.PASSED, GateVerdict.IMPROVED))
+    few = [one.measurement.label for one in passed if one.samples and one.samples < FEW_SAMPLES]
+    if not few:
+        return []
+    more = f" and {len(few) - 3} more" if len(few) > 3 else ""
+    return [
+        f"{', '.join(few[:3])}{more} passed on fewer than {FEW_SAMPLES} samples, which can miss a "
+        "slowdown of one call in twenty"
+    ]
 
 
 def _outputs_sentence(comparison: Comparison) -> str:
@@ -99,21 +151,44 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     )
 
 
-def _change_table(changes: Iterable[Change]) -> str:
+def _change_tables(changes: Sequence[Change], threshold: float) -> str:
     header = ("measurement", "target", "change", "interval", "processes", "in", "verdict")
-    return _table(header, map(_change_cells, changes))
+    rare_header = ("on", "mean and tail of", *(one.value for one in THRESHOLD_FACTORS))
+    tables = (
+        _table(header, map(_change_cells, changes)),
+        _table(rare_header, (_rare_cells(one, threshold) for one in changes if one.rare)),
+    )
+    return "\n\n".join(filter(None, tables))
+
+
+def _rare_cells(change: Change, threshold: float) -> list[str]:
+    return [
+        escape_markdown(change.measurement.target),
+        escape_markdown(change.measurement.label),
+        *(_rare_cell(change, statistic, threshold) for statistic in THRESHOLD_FACTORS),
+    ]
+
+
+def _interval_text(ratio: Estimate) -> str:
+    if ratio.low is None or ratio.high is None:
+        return "none"
+    return "exact" if ratio.low == ratio.high else f"{ratio.low - 1:+.2%} to {ratio.high - 1:+.2%}"
+
+
+def _rare_cell(change: Change, statistic: Statistic, threshold: float) -> str:
+    ratio = change.rare.get(statistic)
+    if ratio is None:
+        return ""
+    text = f"{ratio.value - 1:+.2%}"
+    if judge_rare(statistic, ratio, threshold) is GateVerdict.REGRESSED:
+        text = f"**{text}**"
+    return f"{text} ({_interval_text(ratio)})" if _has_interval(ratio) else text
 
 
 def _change_cells(change: Change) -> list[str]:
     ratio, cells = change.ratio, ["", "", ""]
     if ratio:
-        cells = [f"{ratio.value - 1:+.2%}", "none", str(ratio.processes)]
-        if ratio.low is not None and ratio.high is not None:
-            cells[1] = (
-                "exact"
-                if ratio.low == ratio.high
-                else f"{ratio.low - 1:+.2%} to {ratio.high - 1:+.2%}"
-            )
+        cells = [f"{ratio.value - 1:+.2%}", _interval_text(ratio), str(ratio.processes)]
     verdict = (
         f"**{change.outcome.value}**"
         if change.outcome is GateVerdict.REGRESSED

@@ -1,6 +1,6 @@
 """What a comparison of two sides finds, and the rule that judges it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 
@@ -8,11 +8,18 @@ from kembench.base.metrics import metric_named
 from kembench.errors import CheckError, InputError, MachineError
 from kembench.runs.model import Fact, Failure, Measurement, Stage
 from kembench.stats.estimators import Estimate
+from kembench.stats.pool import Statistic
 
 FAMILY_ERROR = 0.05
 """The chance that any interval of a whole comparison misses its true ratio."""
 
 UNDECIDED_EXIT_CODE = 4
+
+THRESHOLD_FACTORS = {Statistic.MEAN: 1, Statistic.TAIL: 10}
+"""What adds 1% to the mean through a tenth of the calls adds 10% to those."""
+MARGIN = 5
+"""The mean and the tail are noisy, so they pass once they are shown to be below this many times
+their thresholds."""
 
 
 class GateVerdict(Enum):
@@ -36,6 +43,28 @@ def judge(ratio: Estimate | None, threshold: float) -> GateVerdict:
     return GateVerdict.IMPROVED if ratio.high < 1 - threshold else GateVerdict.PASSED
 
 
+def judge_rare(statistic: Statistic, ratio: Estimate | None, threshold: float) -> GateVerdict:
+    """Of the mean or the tail, which show what the median cannot: a slowdown of few calls."""
+    threshold *= THRESHOLD_FACTORS[statistic]
+    if ratio is None or ratio.low is None or ratio.high is None:
+        return GateVerdict.UNDECIDED
+    if ratio.low > 1 + threshold:
+        return GateVerdict.REGRESSED
+    suspect = ratio.low > 1 and ratio.value > 1 + threshold
+    if suspect or ratio.high > 1 + MARGIN * threshold:
+        return GateVerdict.UNDECIDED
+    return GateVerdict.PASSED
+
+
+def judge_all(
+    ratio: Estimate | None, rare: Mapping[Statistic, Estimate | None], threshold: float
+) -> GateVerdict:
+    """The worst verdict. Only `ratio` can show an improvement."""
+    verdicts = [judge(ratio, threshold)]
+    verdicts += [judge_rare(statistic, one, threshold) for statistic, one in rare.items()]
+    return min(verdicts, key=list(GateVerdict).index)
+
+
 @dataclass(frozen=True)
 class Change:
     measurement: Measurement
@@ -43,6 +72,12 @@ class Change:
     ratio: Estimate | None
     basis: str
     """What was compared, such as `ticks`, or why nothing could be."""
+    rare: Mapping[Statistic, Estimate | None] = field(default_factory=dict)
+    """The ratios of the means and of the tails."""
+    samples: int | None = None
+    """Of the head."""
+    cause: str | None = None
+    """For a regression, what the counts of instructions say of it."""
 
 
 @dataclass(frozen=True)

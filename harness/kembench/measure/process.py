@@ -3,30 +3,25 @@
 import random
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 
 from kembench.build.variants import Build
-from kembench.errors import KembenchError, MachineError
+from kembench.measure.batches import Batches
 from kembench.measure.cases import TimedCase, make_cases, open_for_timing
 from kembench.measure.counters import Counter, counter_in, settle
+from kembench.measure.counting import Counting
 from kembench.measure.faults import VariantFault, blamed_on
 from kembench.measure.peers import Connection, Peer, link_up
-from kembench.measure.schedule import Allowance, BatchShape, choose_shape, derive_seed, schedule
+from kembench.measure.plants import Plant
+from kembench.measure.schedule import MAX_ROUNDS, Allowance, derive_seed
+from kembench.measure.timing import Timing
 from kembench.planning.cases import instance_key
 from kembench.runs.model import Measurement, ProcessSamples
 from kembench.worker.process import GarbledOutput
-from kembench.worker.session import Opened, Worker, first_guess
-
-KEPT_PROBE_SECONDS = 0.25
-SIMILAR_COST = 1.25
-COUNTED_SAMPLES = 3
-
-Batch = tuple[float, list[int]]
-"""The seconds that it took, and the costs of each sample in turn."""
+from kembench.worker.session import Opened, Worker
 
 
 class Sampler:
-    """Runs processes for one target, and remembers how long each measurement takes."""
+    """Runs processes for one target."""
 
     def __init__(
         self,
@@ -34,16 +29,18 @@ class Sampler:
         counter: Counter,
         seed: int,
         peer: Peer,
-        planted: Mapping[str, float] | None = None,
+        planted: Mapping[str, Plant] | None = None,
         max_samples: int | None = None,
+        method: Timing | Counting | None = None,
     ) -> None:
-        self._max_samples = max_samples
+        """Samplers that share a `method` take the same samples."""
+        self._max_slices = 1 if counter.is_exact else min(max_samples or MAX_ROUNDS, MAX_ROUNDS)
         self._planted = planted or {}
         self._build = build
         self._counter = counter
         self._seed = seed
         self._peer = peer
-        self._shapes: dict[str, BatchShape] = {}
+        self._method = method or (Counting() if counter.is_exact else Timing())
 
     def run_process(
         self, number: int, measurements: Sequence[Measurement], allowance: Allowance
@@ -69,27 +66,7 @@ class Sampler:
         with ExitStack() as running:
             worker, connection = self._start(running, measurements, seed)
             self._open(worker, cases, connection, seed)
-            for case in cases:
-                if self._counter.is_exact:
-                    self._remember(case, _counting_shape(case))
-                elif case.first.id not in self._shapes:
-                    self._remember(case, self._probe(worker, case, seed))
-            waiting = {case.first.id: case for case in cases if not case.rounds}
-            for case in waiting.values():
-                case.shape = self._shape_of(case.first)
-            shapes = {name: case.shape for name, case in waiting.items()}
-            order = [
-                (turn, waiting[name])
-                for turn, name in schedule(shapes, allowance, seed, self._max_samples)
-            ]
-            seeds = {turn: derive_seed(seed, turn) for turn in {turn for turn, _ in order}}
-            for turn, case in order:
-                _send_batch(worker, case, case.shape, seeds[turn])
-            for turn, case in order:
-                _record(case, turn, _read_batch(worker, case, case.shape))
-        for case in cases:
-            call_seconds = case.seconds / len(case.rounds) / case.shape.calls
-            self._remember(case, replace(self._shapes[case.first.id], call_seconds=call_seconds))
+            self._method.fill(Batches(worker, seed), cases, allowance, seed)
         series = {one.id: case.series(one) for case in cases for one in case.measurements}
         return ProcessSamples(target=self._build.target.name, process=number, series=series)
 
@@ -112,81 +89,21 @@ class Sampler:
     ) -> None:
         variants: dict[object, Opened] = {}
         for case in cases:
-            case.slowdown = max(self._planted.get(one.id, 0) for one in case.measurements)
+            plants = (self._planted.get(one.id) for one in case.measurements)
+            case.plant = next(filter(None, plants), None)
             first, key = case.first, instance_key(case.first)
             with blamed_on(first):
                 if key not in variants:
-                    extra = connection.settings.get(first.id) if connection else None
+                    extra = self._further_settings(case, connection)
                     variants[key] = open_for_timing(worker, case.built, first, extra)
                 case.slot, answer = variants[key].open_case(first.operation, seed)
+                case.slices = max(1, answer.numbers.get("slices", 1))
                 if "counter" in answer.texts:
                     case.counter = counter_in(answer, self._counter.cpu)
 
-    def _remember(self, case: TimedCase, shape: BatchShape) -> None:
-        self._shapes.update((one.id, shape) for one in case.measurements)
-
-    def _probe(self, worker: Worker, case: TimedCase, seed: int) -> BatchShape:
-        """Time a first call. A slow one is too dear to throw away, and counts as round 0."""
-
-        def trial(shape: BatchShape) -> Batch:
-            _send_batch(worker, case, shape, derive_seed(seed, 0))
-            return _read_batch(worker, case, shape)
-
-        seconds, costs = trial(BatchShape(first_guess(case.built.variant, case.first.operation)))
-        if seconds >= KEPT_PROBE_SECONDS:
-            case.shape = BatchShape(seconds)
-            _record(case, 0, (seconds, costs))
-            return case.shape
-        if seconds >= KEPT_PROBE_SECONDS / 100:  # It may have been cold, or interrupted.
-            seconds, costs = min((seconds, costs), trial(BatchShape(seconds)))
-        if seconds < KEPT_PROBE_SECONDS / 100:
-            seconds, costs = min(trial(BatchShape(0, samples=4)) for _ in range(2))
-            seconds /= 4
-        width = case.costs_per_sample
-        cheapest = min(sum(costs[at : at + width]) for at in range(0, len(costs), width))
-        return choose_shape(seconds, cheapest, case.counter.grain)
-
-    def _shape_of(self, measurement: Measurement) -> BatchShape:
-        """Near equals are batched alike, so that the batching cannot tell them apart."""
-        own = self._shapes[measurement.id]
-        if self._counter.is_exact:
-            return own
-        other = self._shapes.get(measurement.baseline or "", own)
-        similar = 1 / SIMILAR_COST < own.call_seconds / other.call_seconds < SIMILAR_COST
-        return other if similar or measurement.baseline == measurement.as_twin().id else own
-
-
-def _counting_shape(case: TimedCase) -> BatchShape:
-    """One batch, fixed in advance: counts repeat only if no clock decides what is sampled."""
-    variant = case.built.variant
-    if variant.kind.phases or variant.is_slow(case.first.operation):
-        return BatchShape(first_guess(variant, case.first.operation) or 1e-3)
-    return BatchShape(1e-3, warm_ups=1, samples=COUNTED_SAMPLES)
-
-
-def _send_batch(worker: Worker, case: TimedCase, shape: BatchShape, seed: int) -> None:
-    """This and the two below run for every batch, so their time counts against the sampling's."""
-    sizes = f"warm={shape.warm_ups} samples={shape.samples} repeats={shape.repeats}"
-    planted = f" slowdown={round(case.slowdown * 2**16)}" if case.slowdown else ""
-    worker.send_line(f"batch case={case.slot} seed={seed} {sizes}{planted}")
-
-
-def _read_batch(worker: Worker, case: TimedCase, shape: BatchShape) -> Batch:
-    try:
-        costs = worker.answer(expected_seconds=shape.batch_seconds).costs
-        expected = 1 + shape.samples * case.costs_per_sample
-        if len(costs) != expected or min(costs) < 0 or max(costs) >= 2**61:
-            raise GarbledOutput("the worker printed nonsense in place of its samples")
-    except KembenchError:
-        with blamed_on(case.first):
-            raise
-    return max(costs[0], 1) / 1e9, costs[1:]
-
-
-def _record(case: TimedCase, turn: int, batch: Batch) -> None:
-    seconds, costs = batch
-    if min(costs) <= 0:
-        raise MachineError(f"the counter {case.counter.name} is stuck: a call cost nothing")
-    case.rounds.append(turn)
-    case.costs += costs
-    case.seconds += seconds
+    def _further_settings(
+        self, case: TimedCase, connection: Connection | None
+    ) -> Mapping[str, int | bytes] | None:
+        if case.built.variant.kind.scaling:
+            return {"slices": self._max_slices, "borrows": int(case.lender is not None)}
+        return connection.settings.get(case.first.id) if connection else None

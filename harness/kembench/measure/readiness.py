@@ -11,7 +11,8 @@ from kembench.checks.answers.variants import Verification, verify
 from kembench.measure.counters import Counter, choose_counter
 from kembench.measure.facts import gather_facts
 from kembench.measure.provenance import describe_environment
-from kembench.runs.model import Environment, Fact, Measurement, Plan
+from kembench.measure.remembering import find_remembering
+from kembench.runs.model import Environment, Fact, Measurement, Plan, Remembering
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class ReadyTarget:
     counter: Counter
     environment: Environment
     facts: list[Fact]
+    remembering: list[Remembering]
 
 
 def make_ready(
@@ -49,4 +51,7 @@ def make_ready(
     passed = [one for one in measurements if one.variant not in failed]
     facts, faults = gather_facts(build, passed, plan.sampling.seed)
     verification.failures += faults
-    return ReadyTarget(build, measurements, verification, counter, environment, facts)
+    passed = [one for one in passed if all(one.variant != fault.variant for fault in faults)]
+    remembering, faults = find_remembering(build, counter, passed, plan.sampling.seed)
+    verification.failures += faults
+    return ReadyTarget(build, measurements, verification, counter, environment, facts, remembering)

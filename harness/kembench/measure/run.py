@@ -1,5 +1,6 @@
 """Carries out a plan: build, check, sample, and keep everything in a run folder."""
 
+import time
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
@@ -99,6 +100,7 @@ def _describe_run(catalog: Catalog, plan: Plan, ready: list[ReadyTarget], peer: 
         server=peer.environment,
         facts=[fact for target in ready for fact in target.facts],
         findings=[finding for target in ready for finding in target.verification.findings],
+        remembering=[one for target in ready for one in target.remembering],
     )
 
 
@@ -130,7 +132,7 @@ class _Recorder:
         stored, processes = folder.read_whole() if stored else (None, [])
         digests = stored.sample_digests if stored else {}
         self._run = run.model_copy(update={"sample_digests": digests})
-        self._pool = SamplePool(processes)
+        self._pool = SamplePool(processes, run.retrying())
         in_order = sorted(processes, key=lambda samples: samples.process)
         self._last_process = {samples.target: samples.process for samples in in_order}
         failures = [*run.failures, *(_still_wrong(stored, run) if stored else ())]
@@ -184,6 +186,7 @@ class _Recorder:
         title = f"sampling {len(ready.measurements)} measurements on {target}"
         with progress_bar(title, max(0, rule.max_processes - number)) as step:
             while wanted := rule.next_process(self._without_failed(ready.measurements)):
+                start = time.monotonic()
                 try:
                     samples = sampler.run_process(number, wanted, rule.allowance)
                 except VariantFault as fault:
@@ -191,6 +194,8 @@ class _Recorder:
                     continue
                 self._run = self._folder.add_samples(self._run, samples)
                 self._pool.add(samples)
+                sampled = sum(series.seconds for series in samples.series.values())
+                rule.charge(max(0, time.monotonic() - start - sampled))
                 number += 1
                 step()
 

@@ -5,6 +5,7 @@ import math
 import random
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import TypeVar
 
 MAX_ROUNDS = 256
 MAX_BATCH = 8
@@ -12,9 +13,24 @@ MAX_REPEATS = 1000
 BATCH_SECONDS = 400e-6
 WARMED_BELOW_SECONDS = 5e-3
 GRAINS_PER_SAMPLE = 100
+LONG_SECONDS = BATCH_SECONDS / 2
+"""A sample of this length has a batch to itself, and cannot dodge the machine's noise."""
+STRETCHED_BEYOND = 4
+"""Samples that differ in length by more than this factor are not paired as they are."""
+MAX_STRETCH_SECONDS = 0.025
+"""A longer stretch would meet no other noise, only more of the same."""
 
-Allowance = Callable[[str], float]
-"""The seconds of sampling that one process gives to the measurement with this id."""
+
+@dataclass(frozen=True)
+class Ration:
+    """What one process gives to a measurement."""
+
+    seconds: float
+    max_samples: int | None = None
+
+
+Allowance = Callable[[str], Ration]
+"""By the id of the measurement."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +50,14 @@ class BatchShape:
     def batch_seconds(self) -> float:
         return self.call_seconds * self.calls
 
+    @property
+    def sample_seconds(self) -> float:
+        return self.call_seconds * self.repeats
+
+    @property
+    def is_long(self) -> bool:
+        return self.samples == 1 and self.sample_seconds >= LONG_SECONDS
+
 
 def choose_shape(call_seconds: float, call_cost: int, grain: int) -> BatchShape:
     """Short calls are repeated until reading the counter is at most 1% of a sample."""
@@ -43,29 +67,39 @@ def choose_shape(call_seconds: float, call_cost: int, grain: int) -> BatchShape:
     return BatchShape(call_seconds, warm_ups, samples, repeats)
 
 
+def stretch_beside(short: BatchShape, long: BatchShape) -> BatchShape | None:
+    """Repeats of the short call that last about as long as the other's sample, if that is needed.
+
+    Their number is a power of two, so that long calls of similar length can share a stretch.
+    """
+    length = min(long.sample_seconds, MAX_STRETCH_SECONDS)
+    if not long.is_long or length <= STRETCHED_BEYOND * short.sample_seconds:
+        return None
+    repeats = 2 ** round(math.log2(length / short.call_seconds))
+    return BatchShape(short.call_seconds, min(short.warm_ups, 1), repeats=repeats)
+
+
 def derive_seed(*parts: int | str) -> int:
     return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:8])
 
 
-def schedule(
-    shapes: Mapping[str, BatchShape],
-    allowance: Allowance,
-    seed: int,
-    max_samples: int | None = None,
-) -> Iterator[tuple[int, str]]:
-    """Round numbers with measurement ids; each measurement gets its allowance, or one batch.
+def count_rounds(shape: BatchShape, ration: Ration, slices: int = 1) -> int:
+    """As many as fit in the ration, and at least one. A group takes all slices equally often."""
+    count = min(MAX_ROUNDS, int(ration.seconds / shape.batch_seconds))
+    if ration.max_samples:
+        count = min(count, ration.max_samples // shape.samples)
+    return max(1, count // slices) * slices
 
-    A slower measurement sits out some rounds. Its rounds are spread over the whole process, and
-    every measurement with more rounds has them too, so any two can be paired.
+
+Name = TypeVar("Name")
+
+
+def schedule(counts: Mapping[Name, int], seed: int) -> Iterator[tuple[int, Name]]:
+    """Round numbers with names; each name comes as often as its count says.
+
+    One with a lower count sits out some rounds. Its rounds are spread over the whole process, and
+    every one with more rounds has them too, so any two can be paired.
     """
-    counts = {
-        name: max(1, int(allowance(name) / shape.batch_seconds)) for name, shape in shapes.items()
-    }
-    if max_samples:
-        counts = {
-            name: min(one, max(1, max_samples // shapes[name].samples))
-            for name, one in counts.items()
-        }
     bits = MAX_ROUNDS.bit_length() - 1
     shuffler = random.Random(seed)
     for number in range(MAX_ROUNDS):

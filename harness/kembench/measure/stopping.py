@@ -1,7 +1,8 @@
-"""Decides which measurements take part in the next process, and when to stop."""
+"""Decides which measurements take part in the next process, with how much, and when to stop."""
 
 from collections.abc import Collection, Sequence
 
+from kembench.measure.schedule import Ration
 from kembench.planning.budgets import MIN_PROCESSES, SLOW_SECONDS
 from kembench.runs.model import Measurement, Sampling
 from kembench.stats.estimators import MIN_PROCESSES_FOR_INTERVAL
@@ -9,6 +10,15 @@ from kembench.stats.pool import SamplePool
 
 PROCESSES_PER_BUDGET = 20
 MAX_ALLOWANCE_SECONDS = 0.05
+PRECISE_SHARE = 0.25
+"""Of its ration, what a precise measurement keeps. It stays, so that any two can be paired."""
+MAX_OVERRUN = 4
+"""On what others left, a measurement may use this many times its budget and its processes."""
+
+EVEN_COUNTS = Ration(seconds=0.3, max_samples=24)
+UNEVEN_COUNTS = Ration(seconds=6, max_samples=33)
+DEAR_INSTRUCTIONS = 5 * 10**9
+"""A call of so many takes too long under an emulator to get more processes for being uneven."""
 
 
 class StoppingRule:
@@ -17,29 +27,56 @@ class StoppingRule:
         self._sampling = sampling
         self._pool = pool
         self._slow = slow
+        self._precise: set[str] = set()
+        self._in_overrun = False
+        self._overhead = 0.0
         self.max_processes = max(
             PROCESSES_PER_BUDGET, round(sampling.budget / MAX_ALLOWANCE_SECONDS)
         )
 
-    def allowance(self, name: str) -> float:
-        return self._budget(name) / self.max_processes
+    def allowance(self, name: str) -> Ration:
+        share = PRECISE_SHARE if name in self._precise else 1
+        cap = self._sampling.max_samples
+        seconds = share * self._budget(name) / self.max_processes
+        return Ration(seconds, cap and max(1, int(share * cap)))
 
-    def _budget(self, name: str) -> float:
-        tally = self._pool.tallies.get(name)
-        slow = name in self._slow or (tally and tally.seconds / tally.samples >= SLOW_SECONDS)
-        return self._sampling.slow_budget if slow else self._sampling.budget
+    def charge(self, overhead_seconds: float) -> None:
+        """What the last process took beside its samples. Only an overrun pays for that."""
+        if self._in_overrun:
+            self._overhead += overhead_seconds
 
     def next_process(self, measurements: Sequence[Measurement]) -> list[Measurement]:
         """Empty when all are done. While one goes on, so do all that can afford to."""
-        baselines = {measurement.baseline for measurement in measurements}
         owed = {one.id for one in measurements if self._is_owed_a_process(one)}
-        affordable = [one for one in measurements if one.id in owed or self._can_afford(one)]
         # A baseline's own cost drifts with the machine; only the ratios to it are pursued.
-        pursued = (one for one in affordable if one.baseline or one.id not in baselines)
-        if not owed and all(map(self._is_precise, pursued)):
+        baselines = {measurement.baseline for measurement in measurements}
+        pursued = [one for one in measurements if one.baseline or one.id not in baselines]
+        imprecise = [] if owed else [one for one in pursued if not self._is_precise(one)]
+        if not owed:
+            self._precise = {one.id for one in measurements} - _with_baselines(imprecise)
+        going = [one for one in measurements if one.id in owed or self._can_afford(one)]
+        ordinary = [one for one in measurements if not self._is_slow(one.id)]
+        wanting = [one for one in imprecise if not self._is_slow(one.id)]
+        within_budget = any(map(self._can_afford, imprecise))
+        if any(self._can_afford(one, MAX_OVERRUN) for one in wanting) and self._spare(ordinary) > 0:
+            self._in_overrun = not within_budget
+            going += [one for one in ordinary if self._can_afford(one, MAX_OVERRUN)]
+        elif not owed and not within_budget:
             return []
-        taking_part = {name for one in affordable for name in (one.id, one.baseline)}
+        taking_part = _with_baselines(going)
         return [one for one in measurements if one.id in taking_part]
+
+    def _is_slow(self, name: str) -> bool:
+        tally = self._pool.tallies.get(name)
+        return name in self._slow or bool(tally and tally.call_seconds >= SLOW_SECONDS)
+
+    def _budget(self, name: str) -> float:
+        return self._sampling.slow_budget if self._is_slow(name) else self._sampling.budget
+
+    def _spare(self, ordinary: Sequence[Measurement]) -> float:
+        """What is left of their budgets together."""
+        left = (self._sampling.budget - self._pool.tallies[one.id].seconds for one in ordinary)
+        return sum(left) - self._overhead
 
     def _is_owed_a_process(self, measurement: Measurement) -> bool:
         tally = self._pool.tallies.get(measurement.id)
@@ -47,12 +84,13 @@ class StoppingRule:
             return True
         if tally.processes >= MIN_PROCESSES:
             return False
-        return tally.seconds / tally.samples < SLOW_SECONDS or self._can_afford(measurement)
+        return tally.call_seconds < SLOW_SECONDS or self._can_afford(measurement)
 
-    def _can_afford(self, measurement: Measurement) -> bool:
+    def _can_afford(self, measurement: Measurement, overrun: int = 1) -> bool:
         tally = self._pool.tallies[measurement.id]
         after_next = tally.seconds * (1 + 1 / tally.processes)
-        return tally.processes < self.max_processes and after_next <= self._budget(measurement.id)
+        within_budget = after_next <= overrun * self._budget(measurement.id)
+        return within_budget and tally.processes < overrun * self.max_processes
 
     def _is_precise(self, measurement: Measurement) -> bool:
         below = [measurement.baseline] if measurement.baseline else []
@@ -64,15 +102,30 @@ class StoppingRule:
 class CountingRule:
     """For counts of instructions, which vary with the input alone: a fixed number of processes."""
 
-    max_processes = MIN_PROCESSES_FOR_INTERVAL
+    max_processes = MIN_PROCESSES
 
     def __init__(self, pool: SamplePool) -> None:
         self._pool = pool
 
-    def allowance(self, _name: str) -> float:
-        return 0
+    def allowance(self, name: str) -> Ration:
+        return UNEVEN_COUNTS if self._pool.is_uneven(name) else EVEN_COUNTS
+
+    def charge(self, overhead_seconds: float) -> None:
+        """No clock decides what is counted."""
 
     def next_process(self, measurements: Sequence[Measurement]) -> list[Measurement]:
-        tallies = (self._pool.tallies.get(measurement.id) for measurement in measurements)
-        done = all(tally and tally.processes >= self.max_processes for tally in tallies)
-        return [] if done else list(measurements)
+        taking_part = _with_baselines([one for one in measurements if not self._is_done(one)])
+        return [one for one in measurements if one.id in taking_part]
+
+    def _is_done(self, measurement: Measurement) -> bool:
+        tally = self._pool.tallies.get(measurement.id)
+        if tally is None:
+            return False
+        uneven = any(map(self._pool.is_uneven, _with_baselines([measurement])))
+        affordable = tally.mean < DEAR_INSTRUCTIONS
+        wanted = MIN_PROCESSES if uneven and affordable else MIN_PROCESSES_FOR_INTERVAL
+        return tally.processes >= wanted
+
+
+def _with_baselines(measurements: Sequence[Measurement]) -> set[str]:
+    return {name for one in measurements for name in (one.id, one.baseline) if name}

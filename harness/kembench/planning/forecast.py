@@ -41,6 +41,6 @@ def _call_seconds(catalog: Catalog, measurement: Measurement) -> float:
         keys = 0
     parties, checks = 1, 0
     if scaling := variant.kind.scaling:
-        parties = scaling.parties(measurement.parameters)
-        checks = scaling.timed_parties(measurement.parameters) * (parties - 1)
+        parties = scaling.timed_parties(measurement.parameters)
+        checks = parties * (scaling.parties(measurement.parameters) - 1)
     return (parties * (keys * keygen + sent * encaps + received * decaps) + checks * encaps) / 1e6

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt, model_validator
 
@@ -65,6 +65,7 @@ class Impl(ConfigTable):
     rsp: str | None = None
     public: list[Annotated[list[NonNegativeInt], Field(min_length=2, max_length=2)]] = []
     public_divisions: list[str] = []
+    retrying: list[Literal["keygen", "encaps", "decaps", "reject"]] = []
 
 
 class OwnCode(ConfigTable):
@@ -136,6 +137,7 @@ def with_profile(additions: Additions, path: Path) -> Additions:
             rsp=find(f"impl.{name}.rsp", one.rsp) if one.rsp else None,
             public=tuple((start, end) for start, end in one.public),
             public_divisions=tuple(one.public_divisions),
+            retrying=tuple(one.retrying),
         )
         for name, one in profile.impl.items()
     }

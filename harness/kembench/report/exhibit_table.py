@@ -132,9 +132,11 @@ def _notes(exhibit: Exhibit[TableView]) -> tuple[str, ...]:
     if any(point.value and point.value.low is not None for point in exhibit.points):
         notes.append(INTERVAL_NOTE)
     if exhibit.view.mean:
-        notes.append("Measured is our median-based estimate; Mean averages every sample.")
+        notes.append(
+            "Measured is a median unless the operation retries; Mean averages every sample."
+        )
     if any(map(_times_a_group, exhibit.points)):
-        notes.append("Samples counts the timed runs of the whole group.")
+        notes.append("Samples counts the timed slices or runs of the group.")
     if exhibit.paper and not exhibit.models:
         blocks = filter(None, (exhibit.paper.block_of(point.quantity) for point in exhibit.points))
         if cited := ", ".join(dict.fromkeys(block.source for block in blocks)):

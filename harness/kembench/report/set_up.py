@@ -52,6 +52,8 @@ def describe_set_up(run: Run) -> str:
             "stabilized median, a ratio is paired sample by sample, and intervals have 95% "
             "confidence."
         )
+    if run.retrying():
+        sentences.append("The cost of an operation that retries is its mean.")
     if any(one.operation == "handshake" for one in run.plan.measurements):
         path = "to a separate server" if run.server else "over loopback TCP"
         sentences.append(f"Round trips are wall time {path}.")

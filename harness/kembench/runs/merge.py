@@ -61,6 +61,7 @@ def merge_shards(folders: Sequence[RunFolder], out: RunFolder) -> None:
             ),
             "failures": list(dict.fromkeys(one for run in runs for one in run.failures)),
             "facts": list({one.key: one for run in runs for one in run.facts}.values()),
+            "remembering": list(dict.fromkeys(one for run in runs for one in run.remembering)),
             "findings": list({one.key: one for run in runs for one in run.findings}.values()),
         }
     )

@@ -18,6 +18,13 @@ GROUP_SCALING = {
     "pairwise": ["round4"],
     "estimated": {"round4": "round 4 timed", "total": "round 4 timed", "prepare": "timed"},
 }
+RETRYING = {"signature": ["keygen", "sign"], "signed-kem": ["keygen", "encaps"]}
+RETRYING_OVER_MCELIECE = {
+    "kem": ["keygen"],
+    "handshake": ["handshake"],
+    "exchange": ["init"],
+    "group": ["setup", "round12", "total"],
+}
 
 
 def migrated(document: Document) -> Document:
@@ -32,13 +39,20 @@ def migrated(document: Document) -> Document:
 
 
 def _variant(name: str, record: object) -> object:
-    if not isinstance(record, dict) or "steps" in record:
+    if not isinstance(record, dict) or "retrying" in record:
         return record
-    return record | {
+    added = {
         "scaling": GROUP_SCALING if record.get("kind") == "group" else None,
         "steps": _steps(VariantName.parse(name)),
         "enabled_by": {"part-check": "key_checks"},
+        "retrying": _retrying(name, str(record.get("kind"))),
     }
+    return added | record
+
+
+def _retrying(name: str, kind: str) -> list[str]:
+    over_mceliece = "mceliece" in name.lower() and not name.startswith("ext/")
+    return RETRYING.get(kind) or (RETRYING_OVER_MCELIECE.get(kind, []) if over_mceliece else [])
 
 
 def _steps(name: VariantName) -> dict[str, str]:

@@ -168,6 +168,8 @@ class VariantRecord(Stored):
     """If decapsulation is the sum of its components, the step to which each counts."""
     enabled_by: ByName[str] = {}
     """For an operation that exists only where a parameter is not 0, that parameter."""
+    retrying: ListOf[str] = []
+    """The operations that try again until they succeed. Their cost is a mean."""
 
 
 class Machine(Stored):
@@ -262,6 +264,16 @@ class Fact(Stored):
         return self.variant, self.target, self.operation, parameters, self.metric
 
 
+class Remembering(Stored):
+    """An operation that is cheaper on an input that it has seen a few calls before."""
+
+    variant: str
+    target: str
+    operation: str
+    factor: float
+    """The cost on a new input over that on a repeated one. For a protocol, that of its KEM."""
+
+
 class LeakFinding(Stored):
     """A branch, address or division that may depend on a secret."""
 
@@ -309,6 +321,7 @@ class Run(Stored):
     facts: ListOf[Fact] = []
     findings: ListOf[Fact] = []
     """Shares of random trials. The report shows them; summary.csv, which holds costs, does not."""
+    remembering: ListOf[Remembering] = []
     views: ByName[Any] = {}
     """The `tables` and `figures` of its config."""
     sample_files: ListOf[str] = []
@@ -325,6 +338,11 @@ class Run(Stored):
             if scaling and measurement.parameters.get(scaling.size, 0) < 2:
                 raise ValueError(f"a group needs at least 2 {scaling.size}")
         return self
+
+    def retrying(self) -> set[str]:
+        """The ids of the measurements whose operations retry."""
+        planned = self.plan.measurements
+        return {one.id for one in planned if one.operation in self.variants[one.variant].retrying}
 
     def environment(self, target: str) -> Environment | None:
         """None for a target on which nothing could be built."""
@@ -345,6 +363,24 @@ class Run(Stored):
         return None
 
 
+Rounds = Annotated[ListOf[Annotated[int, Field(ge=0, lt=2**31)]], Field(min_length=1)]
+Costs = ListOf[Annotated[int, Field(gt=0, lt=2**64)]]
+
+
+class Stretch(Stored):
+    """Samples of a short call, repeated until they last as long as those of a long one."""
+
+    repeats: int = Field(gt=0, lt=2**64)
+    rounds: Rounds
+    values: Costs
+
+    @model_validator(mode="after")
+    def _every_round_has_a_value(self) -> Self:
+        if len(self.values) != len(self.rounds):
+            raise ValueError("a stretch has one value for each round")
+        return self
+
+
 class Series(Stored):
     """The samples of one measurement in one process: `batch` values for each round."""
 
@@ -355,10 +391,15 @@ class Series(Stored):
     repeats: int = Field(gt=0, lt=2**64)
     """Each value is the cost of this many calls."""
     batch: PositiveInt
-    rounds: ListOf[Annotated[int, Field(ge=0, lt=2**31)]] = Field(min_length=1)
-    values: ListOf[Annotated[int, Field(gt=0, lt=2**64)]]
+    rounds: Rounds
+    values: Costs
     seconds: float
     """Wall time that the samples took, with their warm-up."""
+    lost_seconds: float = 0
+    """The part of that which was set aside, because the worker lost its core."""
+    slices: int = Field(default=1, gt=0, lt=2**31)
+    """Of a group: so many samples in a row did all the work of its timed parties once."""
+    stretches: ListOf[Stretch] = []
 
     @model_validator(mode="after")
     def _every_round_is_whole(self) -> Self:

@@ -19,9 +19,12 @@ from kembench.runs.model import MAX_IMPORTED_SAMPLES, ProcessSamples, Run
 NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]*-[0-9]{4,}\.json\.gz")
 MAX_UNPACKED_BYTES = 256 << 20
 MAX_ITEMS_PER_SERIES = 3000
-"""A process has at most 256 rounds of 8 samples. The rest is for the keys and the id."""
+"""A process has at most 256 rounds of 8 samples. The rest is for the keys and the id.
+
+A stretch fits in what the long measurement beside it leaves, as that has one sample in a round.
+"""
 MAX_CONTAINERS_PER_SERIES = 250
-"""A series has three, and its id may hold brackets."""
+"""A series has a few, and its id may hold brackets."""
 MEMORY_PER_ITEM = 48
 MEMORY_PER_BYTE = 4
 
@@ -34,7 +37,7 @@ class SampleFile:
 
     @classmethod
     def of(cls, samples: ProcessSamples) -> "SampleFile":
-        return cls(_name_of(samples), samples.model_dump_json().encode())
+        return cls(_name_of(samples), samples.model_dump_json(exclude_defaults=True).encode())
 
     @classmethod
     def read(cls, path: Path) -> "SampleFile":

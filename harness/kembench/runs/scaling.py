@@ -22,6 +22,8 @@ class Scaling(BaseModel):
     """The operations in which each party checks every other."""
     estimated: dict[str, str]
     """The operations that a sample makes an estimate, each with the words for what was timed."""
+    keygen_phases: list[str] = []
+    """The phases in which a party makes keys. Its work in them is the same in any group."""
 
     def parties(self, parameters: Parameters) -> int:
         return parameters[self.size]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from kembench.runs.model import Measurement, Run
+from kembench.runs.model import Measurement, Remembering, Run
 
 
 class CaveatKind(Enum):
@@ -13,6 +13,8 @@ class CaveatKind(Enum):
     PLAIN_METHOD = auto()
     IMPORTED = auto()
     SEPARATE_SERVER = auto()
+    RETRIES = auto()
+    REMEMBERS = auto()
 
 
 _WORDING = {
@@ -21,6 +23,10 @@ _WORDING = {
     CaveatKind.PLAIN_METHOD: "this KEM has no prepared keys, so it is the plain method",
     CaveatKind.IMPORTED: "measured by {detail}",
     CaveatKind.SEPARATE_SERVER: "to a separate server, not over loopback",
+    CaveatKind.RETRIES: "a mean, as the operation retries",
+    CaveatKind.REMEMBERS: (
+        "the cost depends on repeated input: the KEM took {detail} times as long on a new one"
+    ),
 }
 
 
@@ -28,7 +34,7 @@ _WORDING = {
 class Caveat:
     kind: CaveatKind
     detail: str = ""
-    """What was timed on a sample of the parties, or the tool that measured an imported figure."""
+    """What was timed on a sample of the parties, the tool that measured a figure, or a factor."""
     timed_parties: int = 0
     group_sizes: frozenset[int] = frozenset()
     """One size, unless caveats were merged."""
@@ -58,11 +64,23 @@ def caveats_of(run: Run, measurement: Measurement) -> list[Caveat]:
         )
     if scaling and scaling.uses_method(parameters) and not record.prepares:
         caveats.append(Caveat(CaveatKind.PLAIN_METHOD))
+    if measurement.operation in record.retrying:
+        caveats.append(Caveat(CaveatKind.RETRIES))
+    subject = (measurement.variant, measurement.target, measurement.operation)
+    caveats += [
+        remembering_caveat(one)
+        for one in run.remembering
+        if (one.variant, one.target, one.operation) == subject
+    ]
     if run.imported:
         caveats.append(Caveat(CaveatKind.IMPORTED, detail=run.imported))
     if run.server:
         caveats.append(Caveat(CaveatKind.SEPARATE_SERVER))
     return caveats
+
+
+def remembering_caveat(found: Remembering) -> Caveat:
+    return Caveat(CaveatKind.REMEMBERS, detail=f"{found.factor:.1f}")
 
 
 def merged(caveats: Iterable[Caveat]) -> list[Caveat]:

@@ -1,4 +1,4 @@
-"""The stabilized median, and an interval for it across processes."""
+"""The stabilized median, the mean and the tail, and intervals for them across processes."""
 
 import math
 from collections.abc import Sequence
@@ -8,6 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 MIN_PROCESSES_FOR_INTERVAL = 3
+TAIL_SHARE = 0.1
+MAX_LOG_HALF_WIDTH = 100
+"""Keeps an interval that says nothing within the range of a float."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,27 @@ def stabilized_median(samples: ArrayLike) -> float:
     edges = np.clip(8 * (3 * count // 8 + np.arange(len(middle) + 1)), 3 * count, 5 * count)
     # Summing offsets keeps equal samples exactly equal to their median.
     return float(middle[0] + (middle - middle[0]) @ np.diff(edges) / (2 * count))
+
+
+def tail_mean(samples: ArrayLike) -> float:
+    """The mean of the slowest tenth, or the slowest one of fewer than ten."""
+    ordered = np.sort(np.asarray(samples, dtype=np.float64))
+    return float(ordered[-math.ceil(TAIL_SHARE * len(ordered)) :].mean())
+
+
+def ratio_of_means(fractions: Sequence[tuple[float, float]], confidence: float = 0.95) -> Estimate:
+    """Combine a positive numerator and denominator from each process. For a cost, all below are 1.
+
+    Both are averaged before they are divided, as a mean of noisy quotients would be too high. The
+    interval is Student's for the logarithm, with the delta method's standard error.
+    """
+    tops, bottoms = np.array(fractions, dtype=np.float64).T
+    count, value = len(tops), float(tops.sum() / bottoms.sum())
+    if count < MIN_PROCESSES_FOR_INTERVAL:
+        return Estimate(value, None, None, count)
+    spread = float(np.std(tops / tops.mean() - bottoms / bottoms.mean(), ddof=1))
+    factor = math.exp(min(_student_half_width(spread, count, confidence), MAX_LOG_HALF_WIDTH))
+    return Estimate(value, value / factor, value * factor, count)
 
 
 def across_processes(values: Sequence[float], confidence: float = 0.95) -> Estimate:
@@ -71,9 +95,13 @@ def _median_interval(ordered: Sequence[float], confidence: float) -> tuple[float
 
 def _student_interval(values: Sequence[float], confidence: float) -> tuple[float, float]:
     """Student's interval on the logarithms, for too few processes to use ranks."""
-    from scipy.special import stdtrit  # Here to keep start-up fast: most runs never need it.
-
     logs = np.log(np.divide(values, values[0]))
-    quantile = float(stdtrit(len(logs) - 1, (1 + confidence) / 2))
-    centre, half = float(logs.mean()), quantile * float(logs.std(ddof=1)) / math.sqrt(len(logs))
+    centre = float(logs.mean())
+    half = _student_half_width(float(logs.std(ddof=1)), len(logs), confidence)
     return values[0] * math.exp(centre - half), values[0] * math.exp(centre + half)
+
+
+def _student_half_width(deviation: float, count: int, confidence: float) -> float:
+    from scipy.special import stdtrit  # Here to keep start-up fast.
+
+    return float(stdtrit(count - 1, (1 + confidence) / 2)) * deviation / math.sqrt(count)

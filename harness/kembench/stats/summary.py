@@ -9,13 +9,15 @@ from kembench.base.metrics import COST, COST_PER_PARTY
 from kembench.runs.folder import RunFolder
 from kembench.runs.model import Fact, Measurement, Run, format_parameters
 from kembench.runs.scaling import Scaling
-from kembench.stats.caveats import caveats_of
+from kembench.stats.caveats import CaveatKind, caveats_of
 from kembench.stats.csv_text import csv_text
 from kembench.stats.estimators import Estimate
 from kembench.stats.pool import SamplePool
 
 COUNT_COLUMNS = ("processes", "samples")
 FIGURE_COLUMNS = ("estimate", "low", "high", "mean", "ratio", "ratio_low", "ratio_high")
+FAR_FROM_MEDIAN = 1.1
+BUSY_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Results:
     @classmethod
     def read(cls, folder: RunFolder) -> "Results":
         run, processes = folder.read_whole()
-        return cls(run, SamplePool(processes))
+        return cls(run, SamplePool(processes, run.retrying()))
 
     def cost(self, summed: Sequence[Measurement]) -> Estimate | None:
         """The cost of one measurement, or of several done one after another."""
@@ -119,6 +121,8 @@ class Results:
         ratio = self.ratio([measurement], [baseline]) if baseline else None
         notes = (
             *map(str, caveats_of(self.run, measurement)),
+            self.unevenness(measurement),
+            self.busy_machine(measurement),
             self.other_machine(measurement),
             self._shortfall(ratio or cost),
         )
@@ -136,6 +140,34 @@ class Results:
             ratio_low=ratio.low if ratio else None,
             ratio_high=ratio.high if ratio else None,
             note="; ".join(filter(None, notes)) or None,
+        )
+
+    def warnings(self, measurement: Measurement) -> list[str]:
+        """The notes without which its figure would mislead."""
+        caveats = caveats_of(self.run, measurement)
+        found = [str(one) for one in caveats if one.kind is CaveatKind.REMEMBERS]
+        return [*found, *filter(None, [self.unevenness(measurement)])]
+
+    def unevenness(self, measurement: Measurement) -> str | None:
+        """What to know of an operation that is not known to retry, but whose calls differ."""
+        if measurement.operation in self.run.variants[measurement.variant].retrying:
+            return None
+        if self.pool.is_uneven(measurement.id):
+            return "a mean, as the count differs from call to call"
+        skew = self.pool.mean_over_median(measurement.id)
+        if skew.low is None or skew.high is None or skew.low <= 1 <= skew.high:
+            return None
+        if 1 / FAR_FROM_MEDIAN < skew.value < FAR_FROM_MEDIAN:
+            return None
+        return f"the estimate is a median, and the mean is {skew.value:.2f} times that"
+
+    def busy_machine(self, measurement: Measurement) -> str | None:
+        tally = self.pool.tallies[measurement.id]
+        if tally.lost_seconds <= BUSY_SHARE * tally.seconds:
+            return None
+        return (
+            f"the machine was busy: {tally.lost_seconds / tally.seconds:.0%} of the sampling time "
+            "was set aside, as the worker lost its core"
         )
 
     def other_machine(self, measurement: Measurement) -> str | None:

@@ -36,6 +36,8 @@ typedef struct {
     uint32_t index;
     kb_party me;
     unsigned done;
+    /* How many of the other parties it has checked, in the order of their indices. */
+    uint32_t checked;
     const uint8_t *message1;
     uint8_t *exchange_state;
     const kb_board *commitments;
@@ -44,6 +46,11 @@ typedef struct {
 } kb_member;
 
 void kb_member_init(kb_member *member, const kb_group *group, uint32_t index, const uint8_t *sk);
+
+/* The index of the party that comes at this place among the others. */
+static inline uint32_t kb_other_party(const kb_member *member, uint32_t place) {
+    return place + (place >= member->index ? 1 : 0);
+}
 
 /* The size of one party's table of the others' prepared keys; 0 if the KEM has no such form. */
 size_t kb_prepared_bytes(const kb_group *group);
@@ -68,7 +75,11 @@ KB_MUST_USE int kb_member_commit(kb_member *member, uint8_t *commitment);
 KB_MUST_USE int kb_member_reveal(kb_member *member, uint8_t reveal[KB_REVEAL_BYTES],
                                  const kb_board *commitments);
 
-/* Checks every other party's opening, and derives the key. */
+/* Optional, to do round 4 in parts: checks the openings of the next `count` other parties, or of
+ * all that are left. */
+KB_MUST_USE int kb_member_check(kb_member *member, const kb_board *reveals, uint32_t count);
+
+/* Checks every other party's opening that it has not checked yet, and derives the key. */
 KB_MUST_USE int kb_member_conclude(kb_member *member, uint8_t key[KB_KEY_BYTES],
                                    uint8_t session_id[KB_KEY_BYTES], const kb_board *reveals);
 

@@ -47,8 +47,7 @@ class VariantUnderTest:
     @property
     def seconds_for_a_series(self) -> float:
         """CPU time for a check of many calls. A command has few variants of the user's."""
-        catalog = self.build.catalog
-        is_users = catalog.implementation_of(self.variant) or catalog.additions.sources
+        is_users = self.build.catalog.may_be_users(self.variant)
         seconds = SERIES_SECONDS if self.depth >= Depth.STANDARD else SERIES_SECONDS_BEFORE_TIMING
         return seconds * PATIENCE_WITH_USERS_CODE if is_users else seconds
 
