@@ -1,4 +1,4 @@
-"""Runs an operation under an emulator that traces it, on the first inputs that `bench` would count."""
+"""Runs an operation under an emulator that traces it, on inputs that `bench` would count."""
 
 import time
 from collections import Counter
