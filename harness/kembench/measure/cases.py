@@ -9,7 +9,7 @@ from kembench.checks.answers.keys import key_file
 from kembench.measure.counters import Counter
 from kembench.measure.plants import Plant
 from kembench.measure.schedule import BatchShape
-from kembench.planning.cases import case_key
+from kembench.planning.cases import case_key, sharing_key
 from kembench.runs.model import Measurement, Series, Stretch
 from kembench.worker.session import Opened, Worker
 
@@ -108,19 +108,10 @@ def make_cases(
 
 
 def _find_lenders(cases: Sequence[TimedCase]) -> None:
-    """What a party spends on keys does not depend on the size of its group.
-
-    So where keys are slow to make, estimates of all sizes share the samples of the smallest.
-    """
     smallest: dict[object, TimedCase] = {}
     for case in sorted(cases, key=lambda one: one.parties):
-        variant, first = case.built.variant, case.first
-        scaling = variant.kind.scaling
-        if not (scaling and variant.slow_keygen and case.phases):
-            continue
-        if scaling.is_estimate(first.operation, first.parameters):
-            others = sorted(item for item in first.parameters.items() if item[0] != scaling.size)
-            lender = smallest.setdefault((first.variant, first.twin, *others), case)
+        if key := sharing_key(case.built.variant, case.first):
+            lender = smallest.setdefault(key, case)
             case.lender = None if lender is case else lender
 
 

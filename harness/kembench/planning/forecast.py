@@ -3,7 +3,7 @@
 from kembench.catalog.load import Catalog
 from kembench.catalog.targets import is_emulated
 from kembench.planning.budgets import MIN_PROCESSES, SLOW_SECONDS
-from kembench.planning.cases import case_key
+from kembench.planning.cases import case_key, sharing_key
 from kembench.runs.model import Measurement, Plan
 
 KEM_WORK = {"keygen": (1, 0, 0), "encaps": (0, 1, 0), "decaps": (0, 0, 1), "reject": (0, 0, 1)}
@@ -20,8 +20,9 @@ def forecast_seconds(catalog: Catalog, plan: Plan) -> float:
         call = _call_seconds(catalog, one)
         slow = call >= SLOW_SECONDS or variant.is_slow(one.operation)
         least = call * (1 if call >= SLOW_SECONDS else MIN_PROCESSES)
-        key = (one.target, case_key(variant, one))
-        cases[key] = max(least, plan.sampling.slow_budget if slow else plan.sampling.budget)
+        key = (one.target, sharing_key(variant, one) or case_key(variant, one))
+        budget = plan.sampling.slow_budget if slow else plan.sampling.budget
+        cases[key] = max(least, budget, cases.get(key, 0))
         if is_emulated(catalog.target(one.target), plan.sampling.counter):
             cases[key] = call * EMULATED_CALLS
     return OVERHEAD * sum(cases.values())
