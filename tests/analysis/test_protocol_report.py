@@ -51,6 +51,14 @@ def test_the_slowest(verdict_of, tmp_path, cost, verdict):
     assert found.verdict == verdict
 
 
+def test_groups_are_compared_however_they_were_sampled(verdict_of, tmp_path):
+    costs = totals("parties=2", {"kyber512": 100, "lightsaber": 200})
+    costs |= totals("parties=2;sampled=1", {"mceliece348864f-2019": 900})
+    found = verdict_of(group_run(tmp_path, costs), "slowest-group-level-1", "avx2")
+    assert found.verdict == "reproduced"
+    assert "on 1 of 2 parties" in found.measured
+
+
 def test_an_estimate_is_labelled_and_stands_beside_the_published_figure(table_of, tmp_path):
     costs = {(KYBER, "total", LARGE): 2048 * 500, (KYBER, "round3", LARGE): 9}
     folder = group_run(tmp_path, costs | {("kyber512/fo/gake-fo-ake", "total", LARGE): 2048 * 400})

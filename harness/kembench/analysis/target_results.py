@@ -184,7 +184,20 @@ class TargetResults:
         names = self._parameter_names(variant)
         shared = {name: value for name, value in quantity.parameters if name in names}
         alike = Quantity.of(variant, own.operation, shared, own.metric, self._scaling(variant))
-        return self._with_own_parameters(alike, quantity, selector)
+        return self._however_sampled(self._with_own_parameters(alike, quantity, selector))
+
+    def _however_sampled(self, baseline: Quantity) -> Quantity:
+        """If the run lacks it, the same group with another number of timed parties: the most."""
+        measured = _of_operation(
+            self._by_variant[baseline.variant], baseline.operation, baseline.metric
+        )
+        same = [
+            one for one in measured if one.unsampled.parameters == baseline.unsampled.parameters
+        ]
+        if not same or any(one.parameters == baseline.parameters for one in same):
+            return baseline
+        best = max(same, key=lambda one: one.timed_parties)
+        return replace(baseline, parameters=best.parameters)
 
     def _with_own_parameters(
         self, baseline: Quantity, quantity: Quantity, selector: Selector
