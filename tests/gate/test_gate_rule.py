@@ -22,19 +22,9 @@ MEASUREMENTS = [Measurement(variant=f"v{n}", target="ref", operation="tag") for 
 @dataclass(frozen=True)
 class FakeBuild:
     variants: dict
+    """By name, its true cost, or a function that draws the costs of a process. None crashes."""
     twins: dict | None = None
     target = SimpleNamespace(name="ref")
-
-
-def fake_build(costs):
-    """`costs` has the true cost of some variants, or a function that draws one. None crashes."""
-    even = SimpleNamespace(retrying=[])
-    return FakeBuild(
-        {
-            one.variant: SimpleNamespace(variant=even, cost=costs.get(one.variant, 1))
-            for one in MEASUREMENTS
-        }
-    )
 
 
 @pytest.fixture
@@ -52,7 +42,7 @@ def duel(monkeypatch):
                 speed, series = generator.uniform(1e6, 2e6), {}
                 for one in measurements:
                     costs = self.build.twins if one.twin else self.build.variants
-                    if (cost := costs[one.variant].cost) is None:
+                    if (cost := costs.get(one.variant, 1)) is None:
                         failure = Failure.of(one.variant, "ref", "worker", "crashed")
                         raise VariantFault(failure, one.twin)
                     luck = generator.lognormvariate(0, (noise or {}).get(one.variant, 0.003))
@@ -64,7 +54,7 @@ def duel(monkeypatch):
 
         monkeypatch.setattr(sampling, "Sampler", FakeSampler)
         counter = Counter("tsc", "ticks", 0, 0)
-        sides = (SimpleNamespace(build=fake_build(c), counter=counter) for c in (base or {}, head))
+        sides = (SimpleNamespace(build=FakeBuild(c), counter=counter) for c in (base or {}, head))
         fight = PairedSampling(*sides, GateSettings(quiet=True), count)
         return Comparison("base", "head", 0.01, fight.run(MEASUREMENTS[:count])), fight.failures
 

@@ -62,7 +62,7 @@ class PairedSampling:
 
     def _time(self, measurements: Sequence[Measurement]) -> list[Change]:
         """Both sides in the same processes, as separately loaded copies under the same seeds."""
-        settings, pool = self.settings, self._new_pool(measurements)
+        settings, pool = self.settings, SamplePool()
         build = replace(self.head.build, twins=self.base.build.variants)
         sampler = Sampler(build, self.head.counter, settings.seed, Loopback(), settings.planted)
         changes: dict[str, Change] = {}
@@ -87,6 +87,7 @@ class PairedSampling:
         return [changes[one.id] for one in self._standing(measurements)]
 
     def _timed_change(self, one: Measurement, pool: SamplePool) -> Change:
+        """The sides retry alike on the same seeds, so even then the median quotient is precise."""
         intervals = self.compared * len(LOOKS) * INTERVALS_PER_MEASUREMENT
         estimate = partial(pool.ratio, [one.id], [one.as_twin().id], 1 - FAMILY_ERROR / intervals)
         ratio, tally = estimate(), pool.tallies[one.id]
@@ -101,7 +102,7 @@ class PairedSampling:
             sampler = Sampler(
                 side.build, side.counter, self.settings.seed, Loopback(), method=method
             )
-            pools.append(pool := self._new_pool(measurements))
+            pools.append(pool := SamplePool())
             done = 0
             while done < COUNTED_PROCESSES and (wanted := self._standing(measurements)):
                 done += self._add_process(
@@ -111,16 +112,6 @@ class PairedSampling:
             counted_change(one, pools[0], pools[1], self.settings.threshold)
             for one in self._standing(measurements)
         ]
-
-    def _new_pool(self, measurements: Sequence[Measurement]) -> SamplePool:
-        variants = self.head.build.variants
-        return SamplePool(
-            retrying={
-                one.id
-                for one in measurements
-                if one.operation in variants[one.variant].variant.retrying
-            }
-        )
 
     def _add_process(
         self,

@@ -83,8 +83,8 @@ def _rare_sentence(comparison: Comparison) -> str:
         for one in (Statistic.MEAN, Statistic.TAIL)
     )
     sentence = (
-        "The change is that of the median, or of the mean where calls are uneven. The mean, and "
-        f"the tail of the slowest tenth of the calls, fail above {mean:g}% and {tail:g}%."
+        f"A measurement also fails if its mean rises by over {mean:g}%, or its tail, the slowest "
+        f"tenth of its calls, by over {tail:g}%."
     )
     if any(one.samples for one in comparison.changes if _has_interval(one.ratio)):
         sentence += f" Below {MARGIN * mean:g}% and {MARGIN * tail:g}%, noise can hide their rise."
