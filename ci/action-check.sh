@@ -29,7 +29,7 @@ from pathlib import Path
 
 from kembench.catalog.additions import Additions
 from kembench.errors import InputError
-from kembench.profiles.config import with_profile
+from kembench.profiles.own_code import with_profile
 
 try:
     sys.exit(not with_profile(Additions(), Path(sys.argv[1])).implementations)

@@ -92,6 +92,8 @@ class Piece:
     further_folders: tuple[Path, ...] = ()
     archives: tuple[Path, ...] = ()
     """These four are for a user's own code."""
+    settings: str = ""
+    """The build settings that the user gave it, in words for a reader and without their paths."""
     cmake: tuple[str, ...] = ()
     """If set, upstream is built by its own CMake with these options."""
 
@@ -152,6 +154,10 @@ class Variant:
     """A protocol's key generations, encapsulations and decapsulations."""
     declared_retrying: tuple[str, ...] = ()
     """The operations that the user says retry."""
+    label: str | None = None
+    """What the user wants tables and figures to call it."""
+    waived: str | None = None
+    """The check that the user's config excuses it from."""
 
     @property
     def retrying(self) -> list[str]:
@@ -223,4 +229,6 @@ class Variant:
             steps=dict(self.steps),
             enabled_by={name: one.name for one in self.parameters for name in one.enables},
             retrying=self.retrying,
+            label=self.label,
+            waived=self.waived,
         )

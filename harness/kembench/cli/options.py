@@ -181,7 +181,7 @@ def additions(command: Callable[..., None]) -> Any:
             TypedPaths(sources, folders, own_config and own_config.absolute()),
         )
         if own_config:
-            from kembench.profiles.config import with_profile
+            from kembench.profiles.own_code import with_profile
 
             given = with_profile(given, own_config)
         command(additions=given, **others)

@@ -58,7 +58,7 @@ def regress(
     from kembench.gate.summary import comparison_markdown
     from kembench.gate.verdicts import GateOutcome
     from kembench.planning.planner import Selection
-    from kembench.profiles.config import with_profile
+    from kembench.profiles.own_code import with_profile
 
     settings = given_sampling(sampling)
     with two_sides(base, additions, with_profile) as (before, after):

@@ -43,7 +43,8 @@ def reproduce(
     from kembench.cli.measuring import run_plan
     from kembench.cli.output import print_table
     from kembench.planning.shards import shard_of
-    from kembench.profiles.config import find_profile, plan_profile, read_views, with_profile
+    from kembench.profiles.config import find_profile, plan_profile, read_views
+    from kembench.profiles.own_code import with_profile
     from kembench.profiles.repeat import plan_again, read_published
     from kembench.report.agreement import write_agreement
     from kembench.report.assembly import write_report

@@ -1,28 +1,26 @@
 """Run profiles: the TOML files that `reproduce` takes. See docs/configs.md."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from kembench.analysis.views import FigureView, TableView, Views
 from kembench.base.documents import read_toml
-from kembench.base.locations import data_root, user_path
+from kembench.base.locations import data_root
 from kembench.base.patterns import MAX_PATTERNS
 from kembench.base.quantities import COUNTERS, MAX_BUDGET, MAX_SEED, parse_percentage
-from kembench.catalog.additions import Additions, Implementation
 from kembench.catalog.load import Catalog
 from kembench.catalog.selection import select
 from kembench.catalog.targets import fastest_native, why_unavailable
 from kembench.errors import InputError
 from kembench.planning.planner import Planner, Selection
+from kembench.profiles.own_code import ConfigTable, OwnCode
 from kembench.runs.model import Plan, Sampling
 
 DEFAULTS = Sampling()
 MAX_BENCH_TABLES = 1000
-MAX_IMPL_TABLES = 200
 MAX_NAMES = 100
 
 
@@ -43,10 +41,6 @@ Numbers = Annotated[list[int], BeforeValidator(_listed), Field(min_length=1)]
 Seconds = Annotated[float, Field(gt=0, le=MAX_BUDGET)]
 
 
-class ConfigTable(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", strict=True)
-
-
 class Bench(ConfigTable):
     """One `[[bench]]` table: the arguments of one `kembench bench`."""
 
@@ -56,25 +50,6 @@ class Bench(ConfigTable):
     values: dict[str, Numbers] = Field(default={}, alias="set")
     baseline: str | None = None
     count_attempts: int | None = Field(default=None, ge=1, le=100_000)
-
-
-class Impl(ConfigTable):
-    """One `[impl.NAME]` table. Paths start from the config's folder."""
-
-    folder: str
-    rsp: str | None = None
-    public: list[Annotated[list[NonNegativeInt], Field(min_length=2, max_length=2)]] = []
-    public_divisions: list[str] = []
-    retrying: list[Literal["keygen", "encaps", "decaps", "reject"]] = []
-
-
-class OwnCode(ConfigTable):
-    """The keys that `--config` takes from a file, which may be a whole profile."""
-
-    model_config = ConfigDict(extra="ignore")
-
-    supercop: str | None = None
-    impl: dict[str, Impl] = Field(default={}, max_length=MAX_IMPL_TABLES)
 
 
 class Profile(OwnCode):
@@ -119,34 +94,6 @@ def find_profile(name: str) -> Path:
     if not Path(name).exists():
         raise InputError(f"{name} is neither a file nor a profile ({', '.join(shipped)})")
     return Path(name)
-
-
-def with_profile(additions: Additions, path: Path) -> Additions:
-    """Add the config's own code to the command line's, which wins."""
-    profile = read_toml(path, OwnCode)
-
-    def find(key: str, text: str) -> Path:
-        found = (path.parent / user_path(text)).resolve()
-        if not found.exists():
-            raise InputError(f"{path}: {key}: there is no {found}")
-        return found
-
-    listed = {
-        name: Implementation(
-            folder=find(f"impl.{name}.folder", one.folder),
-            rsp=find(f"impl.{name}.rsp", one.rsp) if one.rsp else None,
-            public=tuple((start, end) for start, end in one.public),
-            public_divisions=tuple(one.public_divisions),
-            retrying=tuple(one.retrying),
-        )
-        for name, one in profile.impl.items()
-    }
-    return replace(
-        additions,
-        implementations={**listed, **additions.implementations},
-        supercop=additions.supercop
-        or (find("supercop", profile.supercop) if profile.supercop else None),
-    )
 
 
 def plan_profile(catalog: Catalog, path: Path) -> Plan:

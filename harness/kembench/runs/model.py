@@ -170,6 +170,10 @@ class VariantRecord(Stored):
     """For an operation that exists only where a parameter is not 0, that parameter."""
     retrying: ListOf[str] = []
     """The operations that try again until they succeed. Their cost is a mean."""
+    label: str | None = None
+    """What the user wants tables and figures to call it."""
+    waived: str | None = None
+    """The check that the user's config excused it from."""
 
 
 class Machine(Stored):
