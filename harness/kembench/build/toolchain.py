@@ -49,11 +49,11 @@ class Toolchain:
 
 
 def find_toolchain(target: Target, cc: Sequence[str] = (), cflags: Sequence[str] = ()) -> Toolchain:
-    """CC and CFLAGS are meant for this machine, so a cross build takes neither."""
+    """A cross build takes neither `cc` nor CC and CFLAGS. `cflags` come last, so they win."""
     own_flags = _words("KEMBENCH_OWN_CFLAGS")
     if target.is_native:
         command = tuple(cc) or _words("CC") or (shutil.which("cc") and ("cc",)) or ("gcc",)
-        flags = (*_words("CFLAGS"), *cflags, *target.architectures[platform.machine()])
+        flags: tuple[str, ...] = (*_words("CFLAGS"), *target.architectures[platform.machine()])
         search_paths = [os.environ.get(name) for name in SEARCH_PATHS]
         prefix: tuple[str, ...] = ()
     else:
@@ -61,7 +61,8 @@ def find_toolchain(target: Target, cc: Sequence[str] = (), cflags: Sequence[str]
         own_flags = tuple(flag for flag in own_flags if flag.startswith("-W"))
         prefix = WITHOUT_SEARCH_PATHS
     base_flags = (flag for flag in BASE_FLAGS if flag != "-fPIC" or not target.bare_metal)
-    return _toolchain(target, prefix, command, (*base_flags, *flags), own_flags, search_paths)
+    flags = (*base_flags, *flags, *cflags)
+    return _toolchain(target, prefix, command, flags, own_flags, search_paths)
 
 
 def find_tool_toolchain(native: Target) -> Toolchain:

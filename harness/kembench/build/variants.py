@@ -1,8 +1,8 @@
 """Builds variants: the pieces that they need, and no others."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
@@ -33,6 +33,8 @@ class BuiltVariant:
     binaries: tuple[Binary, ...]
     """The core first, then the pieces in the order in which they are stacked."""
     backend: str
+    copy: int = 0
+    """Variants with different numbers share no loaded piece, even of one binary."""
 
 
 @dataclass(frozen=True)
@@ -49,12 +51,16 @@ class Build:
     emulator: Emulator | None
     twins: Mapping[str, BuiltVariant] | None = None
     """What a variant's second copy is loaded from, if not from the same binaries."""
+    named: Mapping[str, "Build"] = field(default_factory=dict)
+    """The builds that are compared. They hold the variants, and this one's worker loads them."""
 
     @property
     def target(self) -> Target:
         return self.toolchain.target
 
-    def copy_of(self, name: str, twin: bool) -> BuiltVariant:
+    def copy_of(self, name: str, twin: bool, build: str | None = None) -> BuiltVariant:
+        if build:
+            return self.named[build].variants[name]
         return ((twin and self.twins) or self.variants)[name]
 
 
@@ -64,13 +70,17 @@ def build_variants(
     variants: Iterable[Variant],
     counter: str = "auto",
     toolchain: Toolchain | None = None,
+    cc: Sequence[str] = (),
+    cflags: Sequence[str] = (),
 ) -> Build:
-    book = RecipeBook(catalog, toolchain or find_toolchain(target))
+    """`cc` and `cflags` are for the pieces alone, and not for the worker."""
+    host = RecipeBook(catalog, toolchain or find_toolchain(target))
+    book = RecipeBook(catalog, find_toolchain(target, cc, cflags)) if cc else host
     worker = catalog.piece("worker", target.name, {})
     chosen = {variant.name: variant for variant in catalog.with_needs(variants)}
     books: dict[str | None, RecipeBook] = {None: book}
     books |= {
-        other: RecipeBook(catalog, find_toolchain(catalog.target(other)))
+        other: RecipeBook(catalog, find_toolchain(catalog.target(other), cc, cflags))
         for other in {variant.built_for for variant in chosen.values()}
         if other
     }
@@ -79,7 +89,7 @@ def build_variants(
         (piece, chosen[name].built_for) for name, own in wanted.items() for piece in own
     )
     recipes = {(piece, other): books[other].recipe(piece) for piece, other in pieces}
-    program = book.recipe(worker)
+    program = host.recipe(worker)
     made = make([program, *recipes.values()], f"building for {target.name}")
     if message := made.failures.get(program):
         raise MachineError(message)
@@ -88,7 +98,7 @@ def build_variants(
         entries = {
             made.outputs[one].path: one.entry for one in recipes.values() if one in made.outputs
         }
-        firmware = book.firmware(loaded.path, entries, worker.libraries)
+        firmware = host.firmware(loaded.path, entries, worker.libraries)
         loaded = make_all([firmware], "linking the firmware").outputs[firmware]
     emulator = find_emulator(catalog, target) if is_emulated(target, counter) else None
 
@@ -121,16 +131,21 @@ def build_variants(
 def under_worker_of(host: Build, guest: BuiltVariant) -> Build:
     """`host` with only this variant, whose pieces may come from another tree."""
     build = replace(host, variants={guest.variant.name: guest}, twins=None)
+    return replace(build, worker=worker_for(host, guest.binaries))
+
+
+def worker_for(host: Build, binaries: Iterable[Binary]) -> Binary:
+    """The worker of `host`, able to load these. On bare metal they are linked into it."""
     if not host.target.bare_metal:
-        return build
+        return host.worker
     book = RecipeBook(host.catalog, host.toolchain)
     worker = host.catalog.piece("worker", host.target.name, {})
     program = book.recipe(worker)
     compiled = make_all([program], "building the worker").outputs[program]
-    entries = {binary.path: binary.entry for binary in guest.binaries}
+    entries = {binary.path: binary.entry for binary in binaries}
     firmware = book.firmware(compiled.path, entries, worker.libraries)
     linked = make_all([firmware], "linking the firmware").outputs[firmware]
-    return replace(build, worker=replace(host.worker, path=linked.path, digest=linked.digest))
+    return replace(host.worker, path=linked.path, digest=linked.digest)
 
 
 def _layout_hint(catalog: Catalog, pieces: Iterable[Piece]) -> str:

@@ -100,7 +100,7 @@ def make_cases(
 ) -> list[TimedCase]:
     cases: dict[object, TimedCase] = {}
     for one in measurements:
-        built = build.copy_of(one.variant, one.twin)
+        built = build.copy_of(one.variant, one.twin, one.build)
         case = cases.setdefault(case_key(built.variant, one), TimedCase(built, [], counter))
         case.measurements.append(one)
     _find_lenders(list(cases.values()))
@@ -124,4 +124,4 @@ def open_for_timing(
     settings: dict[str, int | str | bytes] = {**measurement.parameters, **(extra or {})}
     if built.variant.slow_keygen:
         settings["key"] = key_file(built).name
-    return worker.open(built, settings, int(measurement.twin))
+    return worker.open(built, settings, built.copy + measurement.twin)

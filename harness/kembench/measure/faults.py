@@ -30,4 +30,5 @@ def blamed_on(measurement: Measurement) -> Iterator[None]:
         failure = Failure.of(
             measurement.variant, measurement.target, stage, message, measurement.operation
         )
+        failure = failure.model_copy(update={"build": measurement.build})
         raise VariantFault(failure, measurement.twin) from error

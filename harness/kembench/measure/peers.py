@@ -56,7 +56,8 @@ class Loopback:
             settings = {}
             for one in measurements:
                 with blamed_on(one):
-                    opened = open_for_timing(server, build.copy_of(one.variant, one.twin), one)
+                    built = build.copy_of(one.variant, one.twin, one.build)
+                    opened = open_for_timing(server, built, one)
                     settings[one.id] = {"channel": opened.open_case(HANDSHAKE, seed)[0]}
             link_up(server, served, 0)
             served.close()  # If the server dies, the client must see the connection end.

@@ -51,8 +51,8 @@ class Sampler:
             if isinstance(fault.__cause__, GarbledOutput):
                 # Stray output overtakes the answers that the worker holds back, so it can land
                 # in another variant's turn. Alone, only the culprit fails.
-                for variant in dict.fromkeys(one.variant for one in measurements):
-                    own = [one for one in measurements if one.variant == variant]
+                for suspect in dict.fromkeys((one.variant, one.build) for one in measurements):
+                    own = [one for one in measurements if (one.variant, one.build) == suspect]
                     self._sample(number, own, allowance)
             raise
 
@@ -74,8 +74,8 @@ class Sampler:
         self, running: ExitStack, measurements: Sequence[Measurement], seed: int
     ) -> tuple[Worker, Connection | None]:
         connection, cpu = None, self._counter.cpu
-        variants = self._build.variants
-        remote = [one for one in measurements if variants[one.variant].variant.kind.is_round_trip]
+        variants = self._build.catalog.variants
+        remote = [one for one in measurements if variants[one.variant].kind.is_round_trip]
         if remote:
             connection = running.enter_context(self._peer.connect(self._build, remote, seed, cpu))
         worker = running.enter_context(Worker(self._build, connection.link if connection else None))

@@ -1,7 +1,7 @@
 """Describes a run's surroundings, and tells whether a stored run had the same ones."""
 
 import platform
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from kembench import __version__
 from kembench.base.cores import kind_of
@@ -12,7 +12,10 @@ from kembench.build.variants import Build
 from kembench.catalog.load import Catalog
 from kembench.errors import MachineError
 from kembench.measure.counters import Counter
-from kembench.runs.model import Environment, Machine, Provenance, without_paths
+from kembench.measure.variant_code import describe_code
+from kembench.runs.model import Compilation, Environment, Machine, Provenance, without_paths
+
+BY_PIECE_OR_VARIANT = ("binaries", "variant_digests", "code")
 
 
 def describe_machine() -> Machine:
@@ -43,8 +46,12 @@ def describe_sources(catalog: Catalog) -> Provenance:
 def describe_environment(
     build: Build, counter: Counter, libraries: Mapping[str, str]
 ) -> Environment:
-    toolchain = build.toolchain
-    binaries = [build.worker, *(one for built in build.variants.values() for one in built.binaries)]
+    named = {name: one for name, one in build.named.items() if one.variants}
+    versions: dict[str, str] = {}
+    backends: dict[str, str] = {}
+    for one in (build, *named.values()):
+        versions |= one.upstream_versions
+        backends |= {name: built.backend for name, built in one.variants.items()}
     platform_versions = {"libc": " ".join(platform.libc_ver())} if build.target.is_native else {}
     if build.emulator:
         platform_versions["emulator"] = build.emulator.description
@@ -52,13 +59,23 @@ def describe_environment(
     return Environment(
         target=build.target.name,
         machine=describe_machine(),
-        compiler=without_paths(toolchain.version),
-        flags=[without_paths(flag) for flag in (*toolchain.flags, *toolchain.own_flags)],
         counter=counter.name,
         unit=counter.unit,
         core_kind=kind.name if kind else None,
         emulated=build.emulator is not None,
-        libraries={**build.upstream_versions, **libraries, **platform_versions},
+        libraries={**versions, **libraries, **platform_versions},
+        backends=backends,
+        builds={name: _describe_compilation(one, libraries) for name, one in named.items()},
+        **dict(_describe_compilation(build, libraries)),
+    )
+
+
+def _describe_compilation(build: Build, libraries: Mapping[str, str]) -> Compilation:
+    toolchain = build.toolchain
+    binaries = [build.worker, *(one for built in build.variants.values() for one in built.binaries)]
+    return Compilation(
+        compiler=without_paths(toolchain.version),
+        flags=[without_paths(flag) for flag in (*toolchain.flags, *toolchain.own_flags)],
         binaries={binary.name: binary.digest for binary in binaries},
         variant_digests={
             name: digest_of(
@@ -68,7 +85,7 @@ def describe_environment(
             )[:32]
             for name, built in build.variants.items()
         },
-        backends={name: built.backend for name, built in build.variants.items()},
+        code={name: describe_code(build, built) for name, built in build.variants.items()},
     )
 
 
@@ -86,4 +103,23 @@ def first_difference(stored: Environment, current: Environment) -> str | None:
     ):
         if changed := sorted(key for key in old.keys() & new.keys() if old[key] != new[key]):
             return f"{label} {changed[0]}"
+    for build in sorted(stored.builds.keys() & current.builds.keys()):
+        sides = (one.of_build(build).model_copy(update={"builds": {}}) for one in (stored, current))
+        if difference := first_difference(*sides):
+            return f"{difference} of the build {build}"
     return None
+
+
+def joined(earlier: Environment, current: Environment) -> Environment:
+    """The current one, with the entries that only the earlier one has."""
+    builds = earlier.builds | current.builds
+    for name in earlier.builds.keys() & current.builds.keys():
+        builds[name] = builds[name].model_copy(
+            update=_united(earlier.builds[name], builds[name], BY_PIECE_OR_VARIANT)
+        )
+    united = _united(earlier, current, ("libraries", "backends", *BY_PIECE_OR_VARIANT))
+    return current.model_copy(update={**united, "builds": builds})
+
+
+def _united(earlier: object, current: object, keys: Sequence[str]) -> dict[str, object]:
+    return {key: getattr(earlier, key) | getattr(current, key) for key in keys}

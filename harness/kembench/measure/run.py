@@ -1,11 +1,13 @@
 """Carries out a plan: build, check, sample, and keep everything in a run folder."""
 
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
 from kembench.base.progress import notice, progress_bar
+from kembench.build.named import parts_of
 from kembench.build.variants import Build
 from kembench.catalog.load import Catalog
 from kembench.checks.experiments.attempts import count_attempts
@@ -14,18 +16,22 @@ from kembench.errors import CheckError, InputError, MachineError
 from kembench.measure.faults import VariantFault
 from kembench.measure.peers import Loopback, Peer
 from kembench.measure.process import Sampler
-from kembench.measure.provenance import describe_sources, first_difference
+from kembench.measure.provenance import describe_sources, first_difference, joined
 from kembench.measure.readiness import ReadyTarget, make_ready
 from kembench.measure.stopping import CountingRule, StoppingRule
+from kembench.planning.builds import compiler_and_flags
+from kembench.runs.failures import Failures
 from kembench.runs.folder import RunFolder
 from kembench.runs.model import (
     Environment,
     Fact,
     Failure,
+    LeakCheck,
     Measurement,
     Plan,
     Run,
     Stage,
+    VariantRecord,
 )
 from kembench.stats.pool import SamplePool
 from kembench.stats.summary import Results
@@ -39,12 +45,13 @@ def measure(
     folder: RunFolder,
     peer: Peer | None = None,
     views: dict[str, Any] | None = None,
+    papers: Sequence[Any] = (),
 ) -> Results:
     """Resumes the run that the folder holds, if it has the same plan and binaries."""
     peer = peer or Loopback()
     with folder.claimed():
         stored = folder.read_run() if folder.record.exists() else None
-        if stored and stored.plan != plan:
+        if stored and not _is_same_plan(stored.plan, plan):
             raise InputError(f"{folder.path} holds a run of another plan; choose another --out")
         if stored and stored.server != peer.environment:
             raise InputError(f"{folder.path} holds a run with another server; choose another --out")
@@ -52,7 +59,8 @@ def measure(
             notice(f"{folder.path} has no digests, so a swapped sample file may go unnoticed")
         ready, failures = _make_all_ready(catalog, plan)
         run = _describe_run(catalog, plan, ready, peer)
-        run = run.model_copy(update={"views": views or {}, "failures": [*run.failures, *failures]})
+        given = {"views": views or {}, "papers": list(papers)}
+        run = run.model_copy(update={**given, "failures": [*run.failures, *failures]})
         recorder = _Recorder(folder, run, stored)
         try:
             for target in ready:
@@ -66,6 +74,11 @@ def measure(
             raise
         recorder.update(complete=True)
         return recorder.summarize()
+
+
+def _is_same_plan(stored: Plan, plan: Plan) -> bool:
+    """As they are stored, which is without the paths in builds."""
+    return stored.model_dump() == plan.model_dump()
 
 
 def _make_all_ready(catalog: Catalog, plan: Plan) -> tuple[list[ReadyTarget], list[Failure]]:
@@ -88,12 +101,12 @@ def _make_all_ready(catalog: Catalog, plan: Plan) -> tuple[list[ReadyTarget], li
 
 
 def _describe_run(catalog: Catalog, plan: Plan, ready: list[ReadyTarget], peer: Peer) -> Run:
-    variants = (catalog.variants[measurement.variant] for measurement in plan.measurements)
+    names = dict.fromkeys(measurement.variant for measurement in plan.measurements)
     return Run(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         plan=plan,
         provenance=describe_sources(catalog),
-        variants={one.name: one.record() for one in variants},
+        variants={name: _record(catalog, name) for name in names},
         environments=[target.environment for target in ready],
         checks=[check for target in ready for check in target.verification.checks],
         failures=[failure for target in ready for failure in target.verification.failures],
@@ -104,12 +117,18 @@ def _describe_run(catalog: Catalog, plan: Plan, ready: list[ReadyTarget], peer: 
     )
 
 
+def _record(catalog: Catalog, name: str) -> VariantRecord:
+    variant = catalog.variants[name]
+    own = catalog.implementation_of(variant) is not None
+    return variant.record().model_copy(update={"own": own})
+
+
 def _still_wrong(stored: Run, run: Run) -> list[Failure]:
     """The known answers cannot clear a binary that went wrong only while it was timed."""
 
     def digest(of: Run, failure: Failure) -> str | None:
         place = of.environment(failure.target)
-        return place.variant_digests.get(failure.variant) if place else None
+        return place.of_build(failure.build).variant_digests.get(failure.variant) if place else None
 
     return [
         one
@@ -159,10 +178,7 @@ class _Recorder:
                 f"cannot resume {self._folder.path}: on {current.target}, the {difference} differs "
                 "from that of its samples, which are kept; choose another --out"
             )
-        joined = ("libraries", "binaries", "backends", "variant_digests")
-        return current.model_copy(
-            update={name: getattr(earlier, name) | getattr(current, name) for name in joined}
-        )
+        return joined(earlier, current)
 
     def update(self, **changes: object) -> None:
         self._run = self._run.model_copy(update=changes)
@@ -199,38 +215,53 @@ class _Recorder:
                 number += 1
                 step()
 
-    def survey(self, build: Build) -> None:
-        failed = {one.variant for one in self._run.failures if one.target == build.target.name}
+    def survey(self, whole: Build) -> None:
+        """In the first build alone, as attempts do not depend on the compiler."""
+        name, build = next(iter(parts_of(whole).items()))
+        failures = Failures(self._run.failures)
         for survey in self._run.plan.surveys:
-            if survey.target == build.target.name and survey.variant not in failed:
-                try:
-                    finding = count_attempts(build, survey, self._run.plan.sampling.seed)
-                    self.update(findings=_latest(*self._run.findings, finding))
-                except (CheckError, Refusal, WorkerFault) as error:
-                    message = f"while counting attempts, {error}"
-                    failure = Failure.of(survey.variant, survey.target, Stage.WORKER, message)
-                    self.update(failures=[*self._run.failures, failure])
+            if survey.target != build.target.name or failures.find(
+                survey.variant, survey.target, name
+            ):
+                continue
+            try:
+                finding = count_attempts(build, survey, self._run.plan.sampling.seed)
+                finding = finding.model_copy(update={"build": name})
+                self.update(findings=_latest(*self._run.findings, finding))
+            except (CheckError, Refusal, WorkerFault) as error:
+                message = f"while counting attempts, {error}"
+                failure = Failure.of(survey.variant, survey.target, Stage.WORKER, message)
+                failure = failure.model_copy(update={"build": name})
+                self.update(failures=[*self._run.failures, failure])
 
     def check_leaks(self, ready: ReadyTarget) -> None:
-        catalog = ready.build.catalog
-        names = dict.fromkeys(one.variant for one in self._without_failed(ready.measurements))
-        wanted = self._run.plan.leaks
+        checks = [one for build in parts_of(ready.build) for one in self._leaks_in(ready, build)]
+        if checks:
+            others = [one for one in self._run.leaks if one.target != ready.build.target.name]
+            self.update(leaks=[*others, *checks])
+
+    def _leaks_in(self, ready: ReadyTarget, build: str | None) -> list[LeakCheck]:
+        catalog, plan = ready.build.catalog, self._run.plan
+        passed = self._without_failed(ready.measurements)
+        names = dict.fromkeys(one.variant for one in passed if one.build == build)
         variants = [
-            catalog.variants[one] for one in names if wanted is True or one in (wanted or ())
+            catalog.variants[one]
+            for one in names
+            if plan.leaks is True or one in (plan.leaks or ())
         ]
         if not variants:
-            return
+            return []
+        cc, cflags = compiler_and_flags(plan.builds.get(build or "", ()))
         try:
-            checks = check_leaks(catalog, ready.build.target, variants)
+            checks = check_leaks(catalog, ready.build.target, variants, cc, cflags)
         except MachineError as error:  # The samples must still reach a report.
             notice(str(error))
             checks = [unchecked(one.name, ready.build.target, str(error)) for one in variants]
-        others = [one for one in self._run.leaks if one.target != ready.build.target.name]
-        self.update(leaks=[*others, *checks])
+        return [one.model_copy(update={"build": build}) for one in checks]
 
     def _without_failed(self, measurements: list[Measurement]) -> list[Measurement]:
-        failed = {(failure.variant, failure.target) for failure in self._run.failures}
-        return [one for one in measurements if (one.variant, one.target) not in failed]
+        failures = Failures(self._run.failures)
+        return [one for one in measurements if not failures.of(one)]
 
     def summarize(self) -> Results:
         results = Results(self._run, self._pool)

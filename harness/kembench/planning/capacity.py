@@ -43,7 +43,9 @@ def check_groups_together(catalog: Catalog, measurements: Iterable[Measurement])
         if scaling := variant.kind.scaling:
             need = _group_bytes(variant, one.parameters, scaling.parties(one.parameters))
             # Groups of all sizes share the copies of a stored key.
-            holder = (one.variant, one.twin) if variant.slow_keygen else instance_key(one)
+            holder = (
+                (one.variant, one.twin, one.build) if variant.slow_keygen else instance_key(one)
+            )
             needs[one.target][holder] = max(need, needs[one.target].get(holder, 0))
     for target, groups in needs.items():
         need = WORKER_BYTES + sum(groups.values())

@@ -6,7 +6,7 @@ from kembench.runs.model import Measurement
 
 def instance_key(measurement: Measurement) -> object:
     """Equal for measurements that one opened variant serves."""
-    return measurement.variant, measurement.twin, *sorted(measurement.parameters.items())
+    return measurement.variant, measurement.twin, measurement.setting
 
 
 def case_key(variant: Variant, measurement: Measurement) -> object:
@@ -27,4 +27,4 @@ def sharing_key(variant: Variant, measurement: Measurement) -> object | None:
     if not scaling.is_estimate(measurement.operation, parameters):
         return None
     others = sorted(item for item in parameters.items() if item[0] != scaling.size)
-    return measurement.variant, measurement.twin, *others
+    return measurement.variant, measurement.twin, measurement.build, *others

@@ -10,6 +10,7 @@ from kembench.catalog.model import Variant
 from kembench.catalog.selection import select, select_one
 from kembench.catalog.targets import NO_EMULATED_ROUND_TRIPS, is_emulated
 from kembench.errors import InputError
+from kembench.planning.builds import Builds, in_builds, why_inapplicable
 from kembench.planning.capacity import check_group_size
 from kembench.runs.model import AttemptCount, Measurement, Plan, Sampling, Skip
 
@@ -34,7 +35,11 @@ class Selection:
 class Planner:
     """Collects selections into one plan. A measurement that is selected twice is made once."""
 
-    def __init__(self, catalog: Catalog, counter: str = "auto") -> None:
+    def __init__(
+        self, catalog: Catalog, counter: str = "auto", builds: Builds | None = None
+    ) -> None:
+        self._builds = builds or {}
+        self._with_chosen_baseline: set[str] = set()
         self._counter = counter
         self._catalog = catalog
         self._selected = 0
@@ -78,6 +83,8 @@ class Planner:
                     below = _baseline_of(measurement, baseline, selection, twin)
                     self._keep(below)
                     measurement = Measurement(**measurement.model_dump() | {"baseline": below.id})
+                if chosen:
+                    self._with_chosen_baseline.add(measurement.id)
                 self._keep(measurement)
 
     def _count(self, selection: Selection, variants: Sequence[Variant]) -> None:
@@ -116,17 +123,44 @@ class Planner:
             raise InputError(f"a plan has at most {MAX_MEASUREMENTS:,} measurements")
 
     def plan(self, name: str, sampling: Sampling) -> Plan:
-        if not self._measurements:
+        measurements = self._in_builds() if self._builds else list(self._measurements.values())
+        if not measurements:
             reasons = (f"{skip.variant or skip.target}: {skip.reason}" for skip in self._skipped)
             hint = [] if self._skipped else ["the operations need other values of the parameters"]
             raise InputError("\n".join(["nothing is left to measure", *reasons, *hint]))
         return Plan(
             name=name,
             sampling=sampling,
-            measurements=list(self._measurements.values()),
+            measurements=measurements,
             skipped=list(self._skipped),
             surveys=list(self._surveys),
+            builds={build: list(words) for build, words in self._builds.items()},
         )
+
+    def _in_builds(self) -> list[Measurement]:
+        if len(self._measurements) * len(self._builds) > MAX_MEASUREMENTS:
+            raise InputError(
+                f"a plan has at most {MAX_MEASUREMENTS:,} measurements; this has "
+                f"{len(self._measurements):,} in each of {len(self._builds)} builds"
+            )
+        subjects = dict.fromkeys((one.target, one.variant) for one in self._measurements.values())
+        applicable = {subject: self._applicable_builds(*subject) for subject in subjects}
+        measurements: list[Measurement] = []
+        for one in self._measurements.values():
+            if builds := applicable[one.target, one.variant]:
+                below = self._measurements.get(one.baseline or "")
+                measurements += in_builds(one, below, builds, self._with_chosen_baseline)
+        return measurements
+
+    def _applicable_builds(self, target: str, variant: str) -> list[str]:
+        """The others are skipped."""
+        applicable = []
+        for build, words in self._builds.items():
+            if reason := why_inapplicable(self._catalog, target, build, words):
+                self.skip(target, variant, reason)
+            else:
+                applicable.append(build)
+        return applicable
 
 
 def _measurements(variant: Variant, target: str, selection: Selection) -> Iterator[Measurement]:

@@ -45,7 +45,7 @@ def shard_of(catalog: Catalog, plan: Plan, index: int, count: int) -> Plan:
 
 
 def _inseparable(measurements: list[Measurement]) -> list[list[Measurement]]:
-    """A variant's operations under one setting stay together, and with their baselines."""
+    """A variant's operations under one setting stay together, in all builds and with baselines."""
     by_id = {one.id: one for one in measurements}
     parents: dict[str, str] = {}
 

@@ -57,7 +57,9 @@ def merge_shards(folders: Sequence[RunFolder], out: RunFolder) -> None:
                 {one.model_dump_json(): one for run in runs for one in run.checks}.values()
             ),
             "leaks": list(
-                {(one.variant, one.target): one for run in runs for one in run.leaks}.values()
+                {
+                    (one.variant, one.target, one.build): one for run in runs for one in run.leaks
+                }.values()
             ),
             "failures": list(dict.fromkeys(one for run in runs for one in run.failures)),
             "facts": list({one.key: one for run in runs for one in run.facts}.values()),

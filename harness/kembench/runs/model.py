@@ -13,6 +13,7 @@ from pydantic import (
     Field,
     PositiveFloat,
     PositiveInt,
+    field_serializer,
     model_validator,
 )
 
@@ -24,6 +25,10 @@ FORMAT = 1
 MAX_IMPORTED_SAMPLES = 20_000_000
 OWN_CHECKOUT = "own checkout"
 """Begins the version of an upstream that is not the pinned one."""
+BUILD = "build"
+"""The parameter that names the build of a figure, in a run that compares builds."""
+CUT_PATH = ".../"
+"""What stands for the folders of an absolute path."""
 
 Unit = Literal["cycles", "ticks", "ns", "instructions", "bytes"]
 
@@ -49,9 +54,17 @@ class Stored(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
-def format_parameters(parameters: Mapping[str, int]) -> str:
+def format_parameters(parameters: Mapping[str, int | str], build: str | None = None) -> str:
     """The spelling of the `parameters` column."""
+    if build:
+        parameters = {**parameters, BUILD: build}
     return ";".join(f"{name}={value}" for name, value in sorted(parameters.items()))
+
+
+def parse_parameters(text: str) -> dict[str, str]:
+    """Undoes `format_parameters`, but leaves each value as text."""
+    pairs = (pair.partition("=") for pair in text.split(";") if pair)
+    return {name: value for name, _, value in pairs}
 
 
 def without_paths(text: str) -> str:
@@ -60,7 +73,9 @@ def without_paths(text: str) -> str:
         if known.name:
             text = text.replace(f"{known}/", "/.../")
     return re.sub(
-        r"(?:(?<![\w./*-])|(?<=-[A-Z])|(?<=-isystem)|(?<=-include))/(?:[^\s/:'\"]+/)+", ".../", text
+        r"(?:(?<![\w./*-])|(?<=-[A-Z])|(?<=-isystem)|(?<=-include))/(?:[^\s/:'\"]+/)+",
+        CUT_PATH,
+        text,
     )
 
 
@@ -75,17 +90,23 @@ class Measurement(Stored):
     """A second, separately loaded copy that only serves as a baseline and has no summary row."""
     baseline: str | None = None
     """The `id` of the measurement that this one is divided by."""
+    build: str | None = None
+    """One of the plan's `builds`."""
+
+    @property
+    def setting(self) -> str:
+        return format_parameters(self.parameters, self.build)
 
     @property
     def label(self) -> str:
-        return f"{self.variant} {self.operation} {format_parameters(self.parameters)}".strip()
+        return f"{self.variant} {self.operation} {self.setting}".strip()
 
     def as_twin(self) -> "Measurement":
         return Measurement(**self.model_dump() | {"twin": True, "baseline": None})
 
     @cached_property
     def id(self) -> str:
-        parts = [self.variant, self.target, self.operation, format_parameters(self.parameters)]
+        parts = [self.variant, self.target, self.operation, self.setting]
         return "|".join([*parts, "twin"] if self.twin else parts)
 
 
@@ -142,6 +163,12 @@ class Plan(Stored):
     shard: Shard | None = None
     leaks: bool | ListOf[str] = False
     """Whether the constant-time check is part of the run, or the variants that it covers."""
+    builds: ByName[Annotated[ListOf[str], Field(min_length=1)]] = {}
+    """The compiler and flags of each build that is compared, the baseline first."""
+
+    @field_serializer("builds")
+    def _builds_without_paths(self, builds: dict[str, list[str]]) -> dict[str, list[str]]:
+        return {name: list(map(without_paths, words)) for name, words in builds.items()}
 
     @model_validator(mode="after")
     def _baselines_exist(self) -> Self:
@@ -149,6 +176,8 @@ class Plan(Stored):
         for measurement in self.measurements:
             if measurement.baseline is not None and measurement.baseline not in known:
                 raise ValueError(f"the baseline {measurement.baseline} is not in the plan")
+            if measurement.build is not None and measurement.build not in self.builds:
+                raise ValueError(f"the build {measurement.build} is not in the plan")
         return self
 
 
@@ -174,6 +203,8 @@ class VariantRecord(Stored):
     """What the user wants tables and figures to call it."""
     waived: str | None = None
     """The check that the user's config excused it from."""
+    own: bool = False
+    """Whether it stands on the user's own code."""
 
 
 class Machine(Stored):
@@ -184,6 +215,27 @@ class Machine(Stored):
     cores: int
     kernel: str
     virtual: bool
+
+
+class VariantCode(Stored):
+    """What sets the binaries of a variant apart from others of the same build."""
+
+    keccak: ListOf[str] = []
+    """Whose Keccak code they hold or call. Empty if they show none."""
+    settings: str = ""
+    """The build settings that the user gave an implementation."""
+    flags_of: str = ""
+    """Who chose the flags, if not the target: another target, or upstream's build system."""
+
+
+class Compilation(Stored):
+    """One of the plan's builds on one target. It has these keys in common with `Environment`."""
+
+    compiler: str
+    flags: ListOf[str]
+    binaries: ByName[str]
+    variant_digests: ByName[str] = {}
+    code: ByName[VariantCode] = {}
 
 
 class Environment(Stored):
@@ -209,6 +261,15 @@ class Environment(Stored):
     shard: int | None = None
     measurements: ListOf[str] | None = None
     """In a merged run: the shard that this describes, and the ids that it measured."""
+    code: ByName[VariantCode] = {}
+    """By variant."""
+    builds: ByName[Compilation] = {}
+    """In a run that compares builds. The compiler and flags above are then the worker's."""
+
+    def of_build(self, build: str | None) -> "Environment":
+        """As the figures of that build see it."""
+        compilation = self.builds.get(build or "")
+        return self.model_copy(update=dict(compilation)) if compilation else self
 
 
 class Provenance(Stored):
@@ -228,6 +289,7 @@ class Check(Stored):
     target: str
     parameters: ByName[int] = {}
     passed: ListOf[str]
+    build: str | None = None
 
 
 class Failure(Stored):
@@ -239,6 +301,12 @@ class Failure(Stored):
     message: str
     operation: str | None = None
     """The one that was being measured. None if the variant never got that far."""
+    build: str | None = None
+    """The only build that it concerns."""
+
+    @property
+    def subject(self) -> str:
+        return f"{self.variant} {format_parameters({}, self.build)}".strip()
 
     @classmethod
     def of(
@@ -261,11 +329,15 @@ class Fact(Stored):
     low: float | None = None
     high: float | None = None
     """A 95% interval, where the figure is a share of random trials."""
+    build: str | None = None
+
+    @property
+    def setting(self) -> str:
+        return format_parameters(self.parameters, self.build)
 
     @property
     def key(self) -> tuple[str, ...]:
-        parameters = format_parameters(self.parameters)
-        return self.variant, self.target, self.operation, parameters, self.metric
+        return self.variant, self.target, self.operation, self.setting, self.metric
 
 
 class Remembering(Stored):
@@ -276,6 +348,7 @@ class Remembering(Stored):
     operation: str
     factor: float
     """The cost on a new input over that on a repeated one. For a protocol, that of its KEM."""
+    build: str | None = None
 
 
 class LeakFinding(Stored):
@@ -302,6 +375,7 @@ class LeakCheck(Stored):
     """Why it was not checked."""
     notes: list[str] = []
     """What the outcome does not cover."""
+    build: str | None = None
 
 
 class Run(Stored):
@@ -328,6 +402,8 @@ class Run(Stored):
     remembering: ListOf[Remembering] = []
     views: ByName[Any] = {}
     """The `tables` and `figures` of its config."""
+    papers: ListOf[Any] = []
+    """The user's papers, each as its TOML files have it."""
     sample_files: ListOf[str] = []
     """Once it is complete, the names of the files under samples/."""
     sample_digests: ByName[str] | None = None
@@ -363,8 +439,16 @@ class Run(Stored):
                     else subject.variant in found.backends
                 )
             ):
-                return found
+                return found.of_build(subject.build)
         return None
+
+    def code_of(self, variant: str, target: str, build: str | None) -> VariantCode:
+        """Empty if the run does not say."""
+        for place in self.environments:
+            code = place.builds.get(build or "", place).code
+            if place.target == target and variant in code:
+                return code[variant]
+        return VariantCode()
 
 
 Rounds = Annotated[ListOf[Annotated[int, Field(ge=0, lt=2**31)]], Field(min_length=1)]

@@ -27,6 +27,6 @@ def primitive_name(variant: str) -> str:
     return squashed
 
 
-def implementation_name(target: str, parameters: dict[str, int]) -> str:
+def implementation_name(target: str, parameters: dict[str, int], build: str | None = None) -> str:
     settings = (f"{name.replace('_', '')}{value}" for name, value in sorted(parameters.items()))
-    return "-".join([re.sub(r"[^A-Za-z0-9]", "", target), *settings])
+    return "-".join([re.sub(r"[^A-Za-z0-9]", "", target), *settings, *filter(None, [build])])
