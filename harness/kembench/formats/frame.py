@@ -7,6 +7,7 @@ import pandas as pd
 
 from kembench.base.locations import user_path
 from kembench.runs.folder import RunFolder
+from kembench.runs.model import BUILD, parse_parameters
 from kembench.stats.origins import Origins
 from kembench.stats.summary import COUNT_COLUMNS, FIGURE_COLUMNS, Results, Row
 
@@ -15,8 +16,8 @@ def as_frame(run: str | PathLike[str]) -> pd.DataFrame:
     results = Results.read(RunFolder.at(user_path(run)))
     origins = Origins(results.run)
     settings = [
-        {name: int(value) for name, _, value in (pair.partition("=") for pair in pairs) if name}
-        for pairs in (row.parameters.split(";") for row in results.rows)
+        {name: value if name == BUILD else int(value) for name, value in texts.items()}
+        for texts in (parse_parameters(row.parameters) for row in results.rows)
     ]
     names = sorted({name for setting in settings for name in setting})
     frame = pd.DataFrame(
@@ -26,6 +27,8 @@ def as_frame(run: str | PathLike[str]) -> pd.DataFrame:
         ],
         columns=[*(field.name for field in fields(Row)), "emulated", *names],
     )
+    numbers = [name for name in names if name != BUILD]
     return frame.astype(
-        dict.fromkeys(FIGURE_COLUMNS, "float64") | dict.fromkeys((*COUNT_COLUMNS, *names), "Int64")
+        dict.fromkeys(FIGURE_COLUMNS, "float64")
+        | dict.fromkeys((*COUNT_COLUMNS, *numbers), "Int64")
     )

@@ -20,6 +20,7 @@ from kembench.gate.verdicts import (
     judge,
     judge_rare,
 )
+from kembench.runs.failures import Failures
 from kembench.runs.model import Environment, Measurement
 from kembench.stats.estimators import MIN_PROCESSES_FOR_INTERVAL, Estimate
 from kembench.stats.pool import Statistic
@@ -41,7 +42,7 @@ def compare_runs(
     ]
     if not shared and not comparison.failures:
         reasons = (
-            f"{one.variant} on {one.target} fails in the base: {one.message}"
+            f"{one.subject} on {one.target} fails in the base: {one.message}"
             for one in base.run.failures
         )
         raise InputError("\n".join(["the two runs have no measurement in common", *reasons]))
@@ -53,18 +54,20 @@ def compare_runs(
         )
     comparison.note_membership(base.measurements.values(), head.measurements.values())
     comparison.skipped = list(_unmeasured(base, head))
-    same_tools = {one.target for one in shared if not pair.difference(one, ("compiler", "flags"))}
+    same_tools = {
+        (one.target, one.build) for one in shared if not pair.difference(one, ("compiler", "flags"))
+    }
     comparison.note_growth(
-        base.run.facts, (one for one in head.run.facts if one.target in same_tools)
+        base.run.facts, (one for one in head.run.facts if (one.target, one.build) in same_tools)
     )
     return comparison
 
 
 def _unmeasured(base: Results, head: Results) -> Iterator[str]:
     """What has no verdict, though it is neither new, nor lost, nor failed."""
-    failed = {(one.variant, one.target) for side in (base, head) for one in side.run.failures}
+    failures = Failures([*base.run.failures, *head.run.failures])
     for one in head.measurements.values():
-        if one.twin or one.id not in base.measurements or (one.variant, one.target) in failed:
+        if one.twin or one.id not in base.measurements or failures.of(one):
             continue
         sides = (("base", base), ("head", head))
         if empty := [name for name, side in sides if not side.cost([one])]:

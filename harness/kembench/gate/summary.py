@@ -13,7 +13,6 @@ from kembench.gate.verdicts import (
     OutputChange,
     judge_rare,
 )
-from kembench.runs.model import format_parameters
 from kembench.stats.estimators import Estimate
 from kembench.stats.pool import Statistic
 
@@ -36,9 +35,9 @@ def comparison_markdown(comparison: Comparison) -> str:
     )
     changes = sorted(comparison.changes, key=lambda change: list(GateVerdict).index(change.outcome))
     uncompared = ", ".join(f"{count} {cause}" for cause, count in comparison.uncompared.items())
-    failures = (f"{one.variant} on {one.target}: {one.message}" for one in comparison.failures)
+    failures = (f"{one.subject} on {one.target}: {one.message}" for one in comparison.failures)
     in_base = (
-        f"{one.variant} on {one.target} is not compared, as the base fails: {one.message}"
+        f"{one.subject} on {one.target} is not compared, as the base fails: {one.message}"
         for one in comparison.base_failures
     )
     causes = (
@@ -207,7 +206,7 @@ def _change_cells(change: Change) -> list[str]:
 def _growth_table(growth: Sequence[Growth]) -> str:
     def cells(one: Growth) -> list[str]:
         fact = one.head
-        name = f"{fact.variant} {fact.operation} {format_parameters(fact.parameters)}".strip()
+        name = f"{fact.variant} {fact.operation} {fact.setting}".strip()
         sizes = (
             f"{one.base_value:,.0f}",
             f"{fact.value:,.0f}",

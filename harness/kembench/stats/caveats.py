@@ -1,10 +1,11 @@
 """What a reader must know of how a figure was taken. Each caveat is worded here, and only here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from kembench.runs.model import Measurement, Remembering, Run
+from kembench.base.metrics import CODE, STACK
+from kembench.runs.model import Fact, Measurement, Remembering, Run, VariantCode
 
 
 class CaveatKind(Enum):
@@ -15,6 +16,10 @@ class CaveatKind(Enum):
     SEPARATE_SERVER = auto()
     RETRIES = auto()
     REMEMBERS = auto()
+    WAIVED = auto()
+    SETTINGS = auto()
+    OTHER_KECCAK = auto()
+    OTHER_BUILD = auto()
 
 
 _WORDING = {
@@ -27,7 +32,25 @@ _WORDING = {
     CaveatKind.REMEMBERS: (
         "the cost depends on repeated input: the KEM took {detail} times as long on a new one"
     ),
+    CaveatKind.WAIVED: "the check {detail} was waived",
+    CaveatKind.SETTINGS: "build settings: {detail}",
 }
+_WORDING_OF_RATIO = {
+    CaveatKind.NO_KNOWN_ANSWERS: "the baseline was only checked against itself",
+    CaveatKind.SAMPLED_PARTIES: (
+        "the baseline is an estimate: {detail} on {timed_parties} of {group_sizes} parties"
+    ),
+    CaveatKind.PLAIN_METHOD: "the baseline's KEM has no prepared keys, so it is the plain method",
+    CaveatKind.RETRIES: "a ratio of means, as the baseline retries",
+    CaveatKind.REMEMBERS: (
+        "the baseline's cost depends on repeated input: its KEM took {detail} times as long on a "
+        "new one"
+    ),
+    CaveatKind.WAIVED: "the baseline's check {detail} was waived",
+    CaveatKind.OTHER_KECCAK: "different Keccak code: {detail}",
+    CaveatKind.OTHER_BUILD: "different builds: {detail}",
+}
+"""A caveat of the baseline that is not here has no bearing on a ratio."""
 
 
 @dataclass(frozen=True)
@@ -38,21 +61,31 @@ class Caveat:
     timed_parties: int = 0
     group_sizes: frozenset[int] = frozenset()
     """One size, unless caveats were merged."""
+    of_ratio: bool = False
+    """It concerns the baseline, so it goes only where the ratio is shown."""
 
     def __str__(self) -> str:
         sizes = sorted(self.group_sizes)
         span = f"{sizes[0]} to {sizes[-1]}" if len(sizes) > 1 else "".join(map(str, sizes))
-        return _WORDING[self.kind].format(
+        return (_WORDING_OF_RATIO if self.of_ratio else _WORDING)[self.kind].format(
             detail=self.detail, timed_parties=self.timed_parties, group_sizes=span
         )
 
 
-def caveats_of(run: Run, measurement: Measurement) -> list[Caveat]:
+def caveats_of(run: Run, subject: Measurement | Fact) -> list[Caveat]:
+    """Those of the figure itself, whatever it is compared with."""
+    if isinstance(subject, Fact):
+        return _variant_caveats(run, subject)
+    return _cost_caveats(run, subject)
+
+
+def _cost_caveats(run: Run, measurement: Measurement) -> list[Caveat]:
     record, parameters = run.variants[measurement.variant], measurement.parameters
     scaling = record.scaling
     caveats = []
     if not record.answered:
         caveats.append(Caveat(CaveatKind.NO_KNOWN_ANSWERS))
+    caveats += _variant_caveats(run, measurement)
     if scaling and scaling.is_estimate(measurement.operation, parameters):
         caveats.append(
             Caveat(
@@ -66,17 +99,70 @@ def caveats_of(run: Run, measurement: Measurement) -> list[Caveat]:
         caveats.append(Caveat(CaveatKind.PLAIN_METHOD))
     if measurement.operation in record.retrying:
         caveats.append(Caveat(CaveatKind.RETRIES))
-    subject = (measurement.variant, measurement.target, measurement.operation)
+    subject = (measurement.variant, measurement.target, measurement.operation, measurement.build)
     caveats += [
         remembering_caveat(one)
         for one in run.remembering
-        if (one.variant, one.target, one.operation) == subject
+        if (one.variant, one.target, one.operation, one.build) == subject
     ]
     if run.imported:
         caveats.append(Caveat(CaveatKind.IMPORTED, detail=run.imported))
     if run.server:
         caveats.append(Caveat(CaveatKind.SEPARATE_SERVER))
     return caveats
+
+
+def _variant_caveats(run: Run, subject: Measurement | Fact) -> list[Caveat]:
+    """Those that go with every figure of a variant, be it timed or counted."""
+    record = run.variants.get(subject.variant)
+    caveats = []
+    if record and record.waived:
+        caveats.append(Caveat(CaveatKind.WAIVED, record.waived))
+    if settings := _code(run, subject).settings:
+        caveats.append(Caveat(CaveatKind.SETTINGS, settings))
+    return caveats
+
+
+def ratio_caveats(
+    run: Run, above: Sequence[Measurement | Fact], below: Sequence[Measurement | Fact]
+) -> list[Caveat]:
+    """What the ratio of two sums needs, beside the caveats of `above` itself."""
+    own = [caveat for one in above for caveat in caveats_of(run, one)]
+    theirs = [caveat for one in below for caveat in caveats_of(run, one)]
+    caveats = [one for one in theirs if one not in own and one.kind in _WORDING_OF_RATIO]
+    first = above[0]
+    if isinstance(first, Measurement) or first.metric in (STACK.name, CODE.name):
+        caveats += _differences(run, first, below[0])
+    return [replace(one, of_ratio=True) for one in caveats]
+
+
+def _differences(
+    run: Run, above: Measurement | Fact, below: Measurement | Fact
+) -> Iterator[Caveat]:
+    ours, theirs = _code(run, above), _code(run, below)
+    if ours.keccak and theirs.keccak and ours.keccak != theirs.keccak:
+        yield Caveat(CaveatKind.OTHER_KECCAK, _against(_owners(ours), _owners(theirs)))
+    for own, other in ((above.build, below.build), (_flags(ours), _flags(theirs))):
+        if own and other and own != other:
+            yield Caveat(CaveatKind.OTHER_BUILD, _against(own, other))
+
+
+def _code(run: Run, subject: Measurement | Fact) -> VariantCode:
+    return run.code_of(subject.variant, subject.target, subject.build)
+
+
+def _owners(code: VariantCode) -> str:
+    return " and ".join(f"{owner}'s" for owner in code.keccak)
+
+
+def _flags(code: VariantCode) -> str:
+    if code.settings:
+        return f"the settings ({code.settings})"
+    return f"the flags of {code.flags_of}" if code.flags_of else "the usual flags"
+
+
+def _against(own: str, other: str) -> str:
+    return f"{own} here, {other} in the baseline"
 
 
 def remembering_caveat(found: Remembering) -> Caveat:

@@ -15,12 +15,12 @@ class Origins:
     def environment(self, row: Row) -> Environment | None:
         name = "|".join((row.variant, row.target, row.operation, row.parameters))
         if name in self._by_id:
-            return self._by_id[name]
+            return self._by_id[name].of_build(row.build)
         for place in self._places:
             if place.target == row.target and (
                 place.measurements is None or row.variant in place.backends
             ):
-                return place
+                return place.of_build(row.build)
         return None
 
     def is_emulated(self, row: Row) -> bool:

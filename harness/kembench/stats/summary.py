@@ -6,10 +6,11 @@ from functools import cached_property
 
 from kembench.base.atomic import write_atomically
 from kembench.base.metrics import COST, COST_PER_PARTY
+from kembench.runs.failures import Failures
 from kembench.runs.folder import RunFolder
-from kembench.runs.model import Fact, Measurement, Run, format_parameters
+from kembench.runs.model import BUILD, Fact, Measurement, Run, parse_parameters
 from kembench.runs.scaling import Scaling
-from kembench.stats.caveats import CaveatKind, caveats_of
+from kembench.stats.caveats import Caveat, CaveatKind, caveats_of, ratio_caveats
 from kembench.stats.csv_text import csv_text
 from kembench.stats.estimators import Estimate
 from kembench.stats.pool import SamplePool
@@ -18,6 +19,13 @@ COUNT_COLUMNS = ("processes", "samples")
 FIGURE_COLUMNS = ("estimate", "low", "high", "mean", "ratio", "ratio_low", "ratio_high")
 FAR_FROM_MEDIAN = 1.1
 BUSY_SHARE = 0.25
+WARNINGS = (
+    CaveatKind.REMEMBERS,
+    CaveatKind.WAIVED,
+    CaveatKind.SETTINGS,
+    CaveatKind.OTHER_KECCAK,
+    CaveatKind.OTHER_BUILD,
+)
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,10 @@ class Row:
     def key(self) -> tuple[str, ...]:
         return self.variant, self.target, self.operation, self.parameters, self.metric
 
+    @property
+    def build(self) -> str | None:
+        return parse_parameters(self.parameters).get(BUILD)
+
 
 class Results:
     """A run with its samples. A variant that failed has no figures, whatever was sampled."""
@@ -57,7 +69,7 @@ class Results:
         self.run = run
         self.pool = pool
         self.measurements = {planned.id: planned for planned in run.plan.measurements}
-        self._failures = {(failure.variant, failure.target): failure for failure in run.failures}
+        self.failures = Failures(run.failures)
 
     @classmethod
     def read(cls, folder: RunFolder) -> "Results":
@@ -70,7 +82,7 @@ class Results:
 
     def ratio(self, above: Sequence[Measurement], below: Sequence[Measurement]) -> Estimate | None:
         """The paired ratio of two sums of measurements, all of one target."""
-        if any((one.variant, one.target) in self._failures for one in (*above, *below)):
+        if any(map(self.failures.of, (*above, *below))):
             return None
         return self.pool.ratio([one.id for one in above], [one.id for one in below])
 
@@ -82,9 +94,7 @@ class Results:
             for one in self.run.plan.measurements
             if not one.twin and (scaling := self.run.variants[one.variant].scaling)
         ]
-        facts = [
-            fact for fact in self.run.facts if (fact.variant, fact.target) not in self._failures
-        ]
+        facts = [fact for fact in self.run.facts if not self.failures.of(fact)]
         return timed + shares + [self._fact_row(fact) for fact in facts]
 
     def _per_party(self, measurement: Measurement, scaling: Scaling) -> Row:
@@ -104,7 +114,7 @@ class Results:
         )
 
     def has_failed(self, row: Row) -> bool:
-        return (row.variant, row.target) in self._failures
+        return self.failures.find(row.variant, row.target, row.build) is not None
 
     def write_summary(self, folder: RunFolder) -> None:
         write_atomically(folder.path / "summary.csv", summary_csv(self.rows))
@@ -115,12 +125,12 @@ class Results:
         row = replace(self._blank_row(measurement, COST.name), baseline=baseline_name)
         cost = self.cost([measurement])
         if cost is None:
-            failure = self._failures.get((measurement.variant, measurement.target))
+            failure = self.failures.of(measurement)
             return replace(row, note=f"failed: {failure.message}" if failure else "not measured")
         tally = self.pool.tallies[measurement.id]
         ratio = self.ratio([measurement], [baseline]) if baseline else None
         notes = (
-            *map(str, caveats_of(self.run, measurement)),
+            *map(str, self.caveats(measurement)),
             self.unevenness(measurement),
             self.busy_machine(measurement),
             self.other_machine(measurement),
@@ -142,10 +152,17 @@ class Results:
             note="; ".join(filter(None, notes)) or None,
         )
 
+    def caveats(self, measurement: Measurement) -> list[Caveat]:
+        """Its own, and those of its ratio to the baseline that the plan gives it."""
+        caveats = caveats_of(self.run, measurement)
+        baseline = self.measurements.get(measurement.baseline or "")
+        if baseline and self.ratio([measurement], [baseline]):
+            caveats += ratio_caveats(self.run, [measurement], [baseline])
+        return caveats
+
     def warnings(self, measurement: Measurement) -> list[str]:
         """The notes without which its figure would mislead."""
-        caveats = caveats_of(self.run, measurement)
-        found = [str(one) for one in caveats if one.kind is CaveatKind.REMEMBERS]
+        found = [str(one) for one in self.caveats(measurement) if one.kind in WARNINGS]
         return [*found, *filter(None, [self.unevenness(measurement)])]
 
     def unevenness(self, measurement: Measurement) -> str | None:
@@ -187,7 +204,9 @@ class Results:
         return None
 
     def _fact_row(self, fact: Fact) -> Row:
-        return replace(self._blank_row(fact, fact.metric), unit=fact.unit, estimate=fact.value)
+        note = "; ".join(map(str, caveats_of(self.run, fact))) or None
+        row = self._blank_row(fact, fact.metric)
+        return replace(row, unit=fact.unit, estimate=fact.value, note=note)
 
     def _blank_row(self, measured: Measurement | Fact, metric: str) -> Row:
         environment = self.run.environment_of(measured)
@@ -197,7 +216,7 @@ class Results:
             target=measured.target,
             backend=environment.backends.get(measured.variant) if environment else None,
             operation=measured.operation,
-            parameters=format_parameters(measured.parameters),
+            parameters=measured.setting,
             metric=metric,
             security=record.security if record else None,
         )

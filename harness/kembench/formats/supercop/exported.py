@@ -35,7 +35,7 @@ def as_supercop(results: Results) -> str:
             and one.operation in _KEYS
             and results.pool.tallies[one.id].unit in ("cycles", "ticks")
         ):
-            groups[one.variant, one.target, str(one.parameters)].append(one)
+            groups[one.variant, one.target, one.setting].append(one)
     scope = "only keygen, encaps and decaps of KEMs, in cycles or ticks"
     if not groups:
         raise InputError(f"this run has nothing for SUPERCOP's format, which holds {scope}")
@@ -53,13 +53,15 @@ def _lines(results: Results, group: list[Measurement]) -> Iterator[str]:
     abi = ABIS.get(place.machine.architecture, place.machine.architecture)
     origin = (FORMAT_VERSION, HOST, abi, run.created[:10].replace("-", ""), "crypto_kem", primitive)
     imported = place.backends.get(first.variant) if run.imported else None
-    implementation = _word(imported or implementation_name(first.target, first.parameters))
+    own = implementation_name(first.target, first.parameters, first.build)
+    implementation = _word(imported or own)
+    compiler = run.plan.builds.get(first.build or "", ["cc"])[0]
     headers = [
         f"implementation crypto_kem/{primitive}/{implementation} -",
         *(f"{theirs} {sizes[ours]}" for theirs, ours in SIZES.items() if ours in sizes),
         f"cpuid {_word(place.machine.cpu)}",
         f"cpucycles_implementation {_word(f'{abi}-{place.counter}')}",
-        f"compiler {_word(' '.join(['cc', *place.flags]))} {_word(place.compiler)}",
+        f"compiler {_word(' '.join([compiler, *place.flags]))} {_word(place.compiler)}",
     ]
     processes: dict[int, list[str]] = defaultdict(list)
     for one in sorted(group, key=lambda one: list(_KEYS).index(one.operation)):
