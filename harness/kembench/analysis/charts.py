@@ -126,12 +126,15 @@ def _best_sampled(marks: Sequence[Mark]) -> list[Mark]:
 
 
 def _one_per_variant(marks: Sequence[Mark], size: str) -> list[Mark]:
-    """Points have no label for their parameters, so each variant takes its lowest."""
+    """Points have no label for their parameters, so each variant takes its lowest.
+
+    Of several builds, it takes the first.
+    """
     kept: dict[tuple[str, str, Quantity], Mark] = {}
     for mark in sorted(marks, key=lambda one: one.point.quantity.parameters):
         point = mark.point
         if mark.number and (across := dict(point.sizes).get(size)):
-            key = (point.run, point.target, replace(point.quantity, parameters=()))
+            key = (point.run, point.target, replace(point.quantity, parameters=(), build=None))
             kept.setdefault(key, replace(mark, across=across))
     return list(kept.values())
 
@@ -140,6 +143,6 @@ def _marks(exhibit: Exhibit[FigureView]) -> Iterator[Mark]:
     """Only comparisons carry the paper's figure: its costs do not belong on our axis."""
     for point in [one for model in exhibit.models for one in model.labelled()] or exhibit.points:
         if exhibit.view.show == "value":
-            yield Mark(point, point.value, None)
+            yield Mark(point.without_ratio(), point.value, None)
         elif point.baseline:
             yield Mark(point, exhibit.comparison(point), exhibit.published_comparison(point))

@@ -55,6 +55,8 @@ class Exhibit(Generic[ViewType]):
         return Number(block.values[quantity.variant], exact=True), block.unit
 
     def published_comparison(self, point: Point) -> Number | None:
+        if point.baseline and point.baseline.build != point.quantity.build:
+            return None
         above, below = self.published(point.quantity), self.published(point.baseline)
         if above is None or below is None or above[1] != below[1]:
             return None

@@ -1,6 +1,7 @@
 """The schema of configs/papers/*.toml: claims, published figures, tables and figures."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +16,10 @@ from kembench.base.documents import read_toml
 from kembench.base.locations import data_root
 from kembench.base.metrics import COST
 from kembench.errors import InputError
+
+MAX_CLAIMS = 200
+MAX_CASES = 2000
+"""Of one claim: its patterns, times its operations, times its combinations of parameters."""
 
 
 class Claim(Declared):
@@ -41,9 +46,20 @@ class Claim(Declared):
         return self.kind in ("order", "fastest", "slowest")
 
     @model_validator(mode="after")
+    def _cases_are_few(self) -> Self:
+        select = self.select
+        cases = len(select.variants) * len(select.operations) * max(len(self.one_of), 1)
+        cases *= math.prod(len(values) for values in select.parameters.values())
+        if cases > MAX_CASES:
+            raise ValueError(f"it has {cases:,} cases, and the limit is {MAX_CASES:,}")
+        return self
+
+    @model_validator(mode="after")
     def _suits_its_kind(self) -> Self:
         compares = self.kind in ("change", "difference")
-        if compares != (self.select.against is not None):
+        if compares and not self.select.has_baseline:
+            raise ValueError(f"the kind {self.kind} needs select.against or select.against_build")
+        if self.select.has_baseline and not compares:
             raise ValueError("select.against goes with the kinds change and difference only")
         if self.select.share_of:
             raise ValueError("select.share_of is for tables and figures only")
@@ -120,7 +136,7 @@ class PaperPart(Declared):
     tables: list[PaperTable] = Field(default_factory=list, max_length=MAX_VIEWS)
     figures: list[PaperFigure] = Field(default_factory=list, max_length=MAX_VIEWS)
     notes: list[str] = Field(default_factory=list)
-    claims: list[Claim] = Field(default_factory=list)
+    claims: list[Claim] = Field(default_factory=list, max_length=MAX_CLAIMS)
     published: list[Published] = Field(default_factory=list)
     counterparts: list[Counterpart] = Field(default_factory=list)
 
@@ -137,7 +153,7 @@ class PaperPart(Declared):
         for claim in (one for one in self.claims if one.kind == "equal"):
             select = claim.select
             for case in itertools.product(select.variants, select.operations, select.settings()):
-                if (quantity := Quantity.of(*case, select.metric)) not in self.printed:
+                if (quantity := Quantity.of(*case, select.metric).in_any_build) not in self.printed:
                     raise ValueError(f"the claim {claim.name} needs a published {quantity}")
         return self
 
@@ -160,7 +176,7 @@ class Paper(PaperPart):
     target: str
 
     def block_of(self, quantity: Quantity) -> Published | None:
-        return self.printed.get(quantity.unsampled)
+        return self.printed.get(quantity.unsampled.in_any_build)
 
 
 def load_papers(folder: Path | None = None) -> list[Paper]:
@@ -168,10 +184,10 @@ def load_papers(folder: Path | None = None) -> list[Paper]:
     files: dict[str, list[Path]] = {}
     for path in sorted(folder.glob("*.toml")):
         files.setdefault(path.name.partition(".")[0], []).append(path)
-    return [_read_paper(folder / f"{stem}.toml", paths) for stem, paths in files.items()]
+    return [read_paper(folder / f"{stem}.toml", paths) for stem, paths in files.items()]
 
 
-def _read_paper(main: Path, paths: list[Path]) -> Paper:
+def read_paper(main: Path, paths: Sequence[Path]) -> Paper:
     whole = dict(read_toml(main, Paper))
     for part in (read_toml(path, PaperPart) for path in paths if path != main):
         whole |= {key: [*whole[key], *getattr(part, key)] for key in PaperPart.model_fields}

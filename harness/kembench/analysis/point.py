@@ -1,6 +1,6 @@
 """One selected figure, with its ratio and all that is shown beside it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kembench.analysis.numbers import Number
 from kembench.analysis.quantity import Quantity
@@ -24,12 +24,22 @@ class Point:
     samples: int | None = None
     """Of a sum, those of the operation that has the fewest."""
     caveats: tuple[Caveat, ...] = ()
-    """How the figure or its baseline was taken. They go wherever the figure goes."""
+    """How the figure and its ratio were taken. They go wherever those go."""
     cpu: str | None = None
     """Where it was timed, if the shards of its target had different CPUs."""
     sizes: tuple[tuple[str, int], ...] = ()
     emulated: bool = False
     """Whether `value` is a cost that was counted in an emulator."""
+    label: str | None = None
+    """What the user calls its variant."""
+
+    def labelled(self, name: str) -> str:
+        """`name`, which is all or part of its variant's, after the user's label."""
+        return f"{self.label} ({name})" if self.label else name
+
+    def without_ratio(self) -> "Point":
+        own = tuple(one for one in self.caveats if not one.of_ratio)
+        return replace(self, ratio=None, caveats=own)
 
     @property
     def caveat_text(self) -> str:

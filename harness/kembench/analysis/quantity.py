@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from kembench.base.metrics import metric_named
-from kembench.runs.model import format_parameters
+from kembench.runs.model import BUILD, format_parameters
 from kembench.runs.scaling import Scaling
 
 
@@ -18,21 +18,27 @@ class Quantity:
     metric: str
     scaling: Scaling | None = field(default=None, compare=False, repr=False)
     """The variant's, if a run says that it is a group protocol."""
+    build: str | None = None
 
     @classmethod
     def of(
         cls,
         variant: str,
         operation: str,
-        parameters: Mapping[str, int],
+        parameters: Mapping[str, int | str],
         metric: str,
         scaling: Scaling | None = None,
+        build: str | None = None,
     ) -> "Quantity":
-        return cls(variant, operation, tuple(sorted(parameters.items())), metric, scaling)
+        """A build may also be named among the parameters, as a selector names it."""
+        numbers = sorted((name, one) for name, one in parameters.items() if isinstance(one, int))
+        if BUILD in parameters:
+            build = str(parameters[BUILD])
+        return cls(variant, operation, tuple(numbers), metric, scaling, build)
 
     @property
     def setting(self) -> str:
-        return format_parameters(dict(self.parameters))
+        return format_parameters(dict(self.parameters), self.build)
 
     @property
     def is_timed(self) -> bool:
@@ -72,6 +78,10 @@ class Quantity:
         return self._with_parameters(self.scaling.without_sample(dict(self.parameters)))
 
     @property
+    def in_any_build(self) -> "Quantity":
+        return replace(self, build=None)
+
+    @property
     def with_method(self) -> "Quantity":
         """With the 0 for the published method, which a run leaves out of a group's parameters."""
         if self.scaling is None or not self.parties:
@@ -79,7 +89,7 @@ class Quantity:
         return self._with_parameters({self.scaling.method: 0} | dict(self.parameters))
 
     def _with_parameters(self, parameters: Mapping[str, int]) -> "Quantity":
-        return Quantity.of(self.variant, self.operation, parameters, self.metric, self.scaling)
+        return replace(self, parameters=tuple(sorted(parameters.items())))
 
     def __str__(self) -> str:
         return " ".join(filter(None, (self.variant, self.operation, self.setting)))

@@ -13,9 +13,9 @@ from kembench.analysis.selector import Selector
 from kembench.base.metrics import BYTES, COST, COST_PER_CHECK, COST_PER_PARTY, SIZE
 from kembench.base.names import VariantName
 from kembench.base.patterns import Pattern
-from kembench.runs.model import Fact, Measurement
+from kembench.runs.model import Fact, Failure, Measurement
 from kembench.runs.scaling import Scaling
-from kembench.stats.caveats import Caveat, caveats_of
+from kembench.stats.caveats import Caveat, caveats_of, ratio_caveats
 from kembench.stats.estimators import Estimate
 from kembench.stats.origins import unit_label
 
@@ -30,7 +30,7 @@ class TargetResults:
         self._results = run.results
         environment = record.environment(target)
         self.emulated = environment is not None and environment.emulated
-        self._failures = {one.variant: one for one in record.failures if one.target == target}
+        self._builds = list(record.plan.builds)
         self._timed = {
             self._quantity_of(one, COST.name): one
             for one in record.plan.measurements
@@ -87,8 +87,13 @@ class TargetResults:
             ratio=ratio,
             gap=gap,
             sizes=tuple(record.sizes.items()) if record else (),
+            label=record.label if record else None,
         )
-        if value is None or not quantity.is_timed:
+        if value is None:
+            return point
+        below = self._sources(baseline) if baseline and ratio else ()
+        point = replace(point, caveats=self._caveats(self._sources(quantity), below))
+        if not quantity.is_timed:
             return point
         summed = self._measurements(quantity)
         tallies = [self._results.pool.tallies[one.id] for one in summed]
@@ -96,7 +101,6 @@ class TargetResults:
             point,
             mean=Number(sum(tally.mean for tally in tallies) / quantity.divisor),
             samples=min(tally.samples for tally in tallies),
-            caveats=self._caveats(*summed, *(self._measurements(baseline) if baseline else ())),
             cpu=None if self.emulated else self._results.other_machine(summed[0]),
             emulated=self.emulated,
         )
@@ -107,11 +111,12 @@ class TargetResults:
         timed = self._measurements(quantity)
         if (below := self._planned_baseline(quantity)) is None:
             return point
+        ratio = _number(self._results.ratio(timed, [below]))
         return replace(
             point,
             baseline=self._quantity_of(below, COST.name),
-            ratio=_number(self._results.ratio(timed, [below])),
-            caveats=self._caveats(*timed, below) if point.value else (),
+            ratio=ratio,
+            caveats=self._caveats(timed, [below]) if ratio else point.caveats,
         )
 
     def planned_costs(self) -> list[Point]:
@@ -119,7 +124,7 @@ class TargetResults:
 
     def value(self, quantity: Quantity) -> tuple[Number | None, str | None]:
         """The figure and its unit, or None twice."""
-        if quantity.variant in self._failures:
+        if self._failure(quantity):
             return None, None
         if quantity.is_timed:
             summed = self._measurements(quantity)
@@ -160,9 +165,21 @@ class TargetResults:
         terms = replace(quantity, metric=COST.name).terms if quantity.is_timed else []
         return [self._timed[term] for term in terms] if set(terms) <= self._timed.keys() else []
 
-    def _caveats(self, *measurements: Measurement) -> tuple[Caveat, ...]:
-        caveats = (caveat for one in measurements for caveat in caveats_of(self.record, one))
+    def _sources(self, quantity: Quantity) -> Sequence[Measurement | Fact]:
+        """Of a quantity that has a value."""
+        if quantity.is_timed:
+            return self._measurements(quantity)
+        return [self._counted[term] for term in quantity.terms]
+
+    def _caveats(
+        self, above: Sequence[Measurement | Fact], below: Sequence[Measurement | Fact]
+    ) -> tuple[Caveat, ...]:
+        caveats = [caveat for one in above for caveat in caveats_of(self.record, one)]
+        caveats += ratio_caveats(self.record, above, below) if below else []
         return tuple(dict.fromkeys(caveats))
+
+    def _failure(self, quantity: Quantity) -> Failure | None:
+        return self._results.failures.find(quantity.variant, self.target, quantity.build)
 
     def _variants_matching(self, pattern: Pattern) -> list[str]:
         if pattern not in self._matching:
@@ -177,22 +194,25 @@ class TargetResults:
             found = self._variants_matching(pattern)
             variant = found[0] if len(found) == 1 else str(pattern)
         own = replace(quantity, operation=selector.share_of or quantity.operation)
+        if selector.against_build is not None and selector.metric != SIZE.name:
+            own = replace(own, build=selector.against_build)
         if variant == quantity.variant:
-            return own if selector.share_of else None
+            return own if selector.share_of or own.build != quantity.build else None
         if variant not in self._by_variant:
             return replace(own, variant=variant)
         names = self._parameter_names(variant)
         shared = {name: value for name, value in quantity.parameters if name in names}
-        alike = Quantity.of(variant, own.operation, shared, own.metric, self._scaling(variant))
+        alike = Quantity.of(
+            variant, own.operation, shared, own.metric, self._scaling(variant), own.build
+        )
         return self._however_sampled(self._with_own_parameters(alike, quantity, selector))
 
     def _however_sampled(self, baseline: Quantity) -> Quantity:
         """If the run lacks it, the same group with another number of timed parties: the most."""
-        measured = _of_operation(
-            self._by_variant[baseline.variant], baseline.operation, baseline.metric
-        )
         same = [
-            one for one in measured if one.unsampled.parameters == baseline.unsampled.parameters
+            one
+            for one in self._like(baseline)
+            if one.unsampled.parameters == baseline.unsampled.parameters
         ]
         if not same or any(one.parameters == baseline.parameters for one in same):
             return baseline
@@ -210,19 +230,24 @@ class TargetResults:
         fixed = self._parameter_names(quantity.variant)
         if baseline.scaling:
             fixed |= {baseline.scaling.sample, baseline.scaling.method}
-        measured = self._by_variant[baseline.variant]
         fitting = [
             one.parameters
-            for one in _of_operation(measured, baseline.operation, baseline.metric)
+            for one in self._like(baseline)
             if tuple(pair for pair in one.parameters if pair[0] in fixed) == baseline.parameters
-            and selector.admits(one)
+            and selector.admits_numbers(one)
         ]
-        planned = self._planned_baseline(quantity.terms[0])
-        if planned and planned.variant == baseline.variant:
-            paired = self._quantity_of(planned, COST.name).parameters
-            if paired in fitting:
-                return replace(baseline, parameters=paired)
+        for build in (quantity.build, *self._builds):
+            planned = self._planned_baseline(replace(quantity.terms[0], build=build))
+            if planned and planned.variant == baseline.variant:
+                paired = self._quantity_of(planned, COST.name).parameters
+                if paired in fitting:
+                    return replace(baseline, parameters=paired)
         return replace(baseline, parameters=fitting[0]) if len(fitting) == 1 else baseline
+
+    def _like(self, quantity: Quantity) -> list[Quantity]:
+        """Those of the run that differ from it in their numeric parameters at most."""
+        own = _of_operation(self._by_variant[quantity.variant], quantity.operation, quantity.metric)
+        return [one for one in own if one.build == quantity.build]
 
     def _planned_baseline(self, quantity: Quantity) -> Measurement | None:
         timed = self._timed.get(replace(quantity, metric=COST.name)) if quantity.is_timed else None
@@ -244,8 +269,8 @@ class TargetResults:
         return self._why_absent(baseline)
 
     def _why_absent(self, quantity: Quantity) -> str:
-        if failure := self._failures.get(quantity.variant):
-            return f"{quantity.variant} failed at the {failure.stage} stage"
+        if failure := self._failure(quantity):
+            return f"{failure.subject} failed at the {failure.stage} stage"
         if self._measurements(quantity):
             return f"{quantity} has no samples"
         return f"{quantity} is not in this run"
@@ -256,7 +281,7 @@ class TargetResults:
 
     def _quantity_of(self, one: Measurement | Fact, metric: str) -> Quantity:
         scaling = self._scaling(one.variant)
-        return Quantity.of(one.variant, one.operation, one.parameters, metric, scaling)
+        return Quantity.of(one.variant, one.operation, one.parameters, metric, scaling, one.build)
 
     def _sizes(self) -> Iterator[Fact]:
         for variant in self.variants:

@@ -49,7 +49,7 @@ class FigureView(View):
         if self.sweep and self.across:
             raise ValueError("sweep and across both choose the horizontal axis; give one")
         if self.show == "comparison" and not any(
-            one.against or one.share_of for one in self.select
+            one.has_baseline or one.share_of for one in self.select
         ):
             raise ValueError('show = "comparison" needs a selector with against or share_of')
         return self

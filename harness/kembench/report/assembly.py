@@ -6,20 +6,33 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kembench.analysis.labelled_runs import read_runs, stored_views
-from kembench.analysis.papers import load_papers
-from kembench.analysis.sections import everything_section, overview_section, view_section
+from kembench.analysis.own_papers import (
+    by_name,
+    has_own_code,
+    of_interest,
+    stored_papers,
+    with_shipped,
+)
+from kembench.analysis.papers import Paper
+from kembench.analysis.sections import (
+    SectionContents,
+    everything_section,
+    overview_section,
+    view_section,
+)
 from kembench.analysis.target_results import TargetResults
 from kembench.analysis.verdicts import Verdict, judge_claims
 from kembench.analysis.views import Views
 from kembench.base.progress import notice
 from kembench.errors import InputError
+from kembench.report.builds import build_tables
 from kembench.report.csv_files import claims_csv, counterparts_csv, runs_summary_csv
 from kembench.report.destination import refuse_foreign, replace_report
 from kembench.report.figures.chart_csv import chart_csv
 from kembench.report.figures.pool import draw_all
 from kembench.report.html.page import render_page
 from kembench.report.latex.floats import figure_float, table_float
-from kembench.report.latex.macros import numbers_tex
+from kembench.report.latex.macros import numbers_tex, refuse_equal_macros
 from kembench.report.latex.text import escape_latex
 from kembench.report.sections import ReportSection, rendered
 from kembench.report.set_up import describe_set_up
@@ -39,6 +52,7 @@ class WrittenReport:
     index: Path
     verdicts: tuple[Verdict, ...]
     own_tables: Sequence[Table]
+    build_tables: Sequence[Table]
 
 
 def write_report(
@@ -46,21 +60,38 @@ def write_report(
     out: Path,
     style: str = DEFAULT_STYLE,
     views: Views | None = None,
+    given_papers: Sequence[Paper] = (),
 ) -> WrittenReport:
     """Report the runs side by side in `out`. Their samples are never pooled.
 
-    `views` takes the place of those that the runs hold.
+    `views` takes the place of those that the runs hold, and `given_papers` join theirs.
     """
     runs = read_runs(folders)
     refuse_foreign(out, folders)
-    papers = load_papers()
+    stored = (
+        paper
+        for folder, run in zip(folders, runs, strict=True)
+        for paper in stored_papers(folder.record, run.results.run)
+    )
+    own_papers = by_name([*stored, *given_papers])
+    papers = with_shipped(own_papers)
+    refuse_equal_macros(papers)
     targets = [TargetResults(run, target) for run in runs for target in run.targets]
-    verdicts = judge_claims(papers, runs)
+    verdicts = all_verdicts = judge_claims(papers, runs)
     own = rendered(view_section("own", views or stored_views(folders, runs), targets))
     for title in own.contents.absent:
         notice(f"nothing that was measured fits {title!r}; check its selectors and axes")
+    builds = ReportSection(SectionContents([], []), build_tables(runs))
     overview = rendered(overview_section(targets))
     sections = [rendered(view_section(paper.name, paper, targets)) for paper in papers]
+    if own_papers or any(has_own_code(run.results.run) for run in runs):
+        verdicts = of_interest(all_verdicts, own_papers)
+        listed = {paper.name for paper in own_papers} | {one.paper for one in verdicts}
+        sections = [
+            section
+            for paper, section in zip(papers, sections, strict=True)
+            if paper.name in listed or section.tables or section.contents.charts
+        ]
     all_results = everything_section(targets, [section.contents for section in sections])
     rows = sum(len(table.points) for table in all_results.tables)
     everything = rendered(all_results, on_page_only=rows > MAX_ROWS_IN_FILES)
@@ -70,13 +101,13 @@ def write_report(
         "summary.csv": runs_summary_csv(runs),
         "claims.csv": claims_csv(verdicts),
         "counterparts.csv": counterparts_csv(sections),
-        "numbers.tex": numbers_tex(records, targets, verdicts),
+        "numbers.tex": numbers_tex(records, targets, all_verdicts),
         "setup.tex": "\n".join(f"{escape_latex(describe_set_up(run))}\n" for _, run in records),
     }
-    files |= _exhibit_files([own, overview, *sections, everything], STYLES[style])
-    files["index.html"] = render_page(runs, verdicts, own, overview, sections, everything)
+    files |= _exhibit_files([own, builds, overview, *sections, everything], STYLES[style])
+    files["index.html"] = render_page(runs, verdicts, own, builds, overview, sections, everything)
     replace_report(out, files)
-    return WrittenReport(out / "index.html", tuple(verdicts), own.tables)
+    return WrittenReport(out / "index.html", tuple(verdicts), own.tables, builds.tables)
 
 
 def _exhibit_files(sections: Sequence[ReportSection], style: Style) -> dict[str, str | bytes]:

@@ -40,7 +40,6 @@ def exhibit_table(exhibit: Exhibit[TableView]) -> Table:
     name_metrics = len(metrics) > 1 and metrics != {COST.name, SIZE.name}
 
     readers: dict[str, Callable[[Point], TableCell]] = {
-        "Variant": lambda point: point.quantity.variant,
         Heading.OPERATION: lambda point: point.quantity.operation,
         "Metric": lambda point: point.quantity.metric if name_metrics else "",
         Heading.PARAMETERS: lambda point: point.quantity.setting,
@@ -60,7 +59,8 @@ def exhibit_table(exhibit: Exhibit[TableView]) -> Table:
         f"Paper's {compared.lower()}": lambda point: exhibit.published_comparison(point) or "",
         Heading.CAVEAT: lambda point: point.caveat_text,
     }
-    columns = [
+    columns = [variant_column(exhibit.points)]
+    columns += [
         _baseline_column(exhibit.points)
         if heading == Heading.BASELINE
         else Column(heading, tuple(map(read, exhibit.points)))
@@ -72,7 +72,7 @@ def exhibit_table(exhibit: Exhibit[TableView]) -> Table:
 def _model_table(exhibit: Exhibit[TableView]) -> Table:
     """Each basis has its own cost, unit and comparison."""
     columns = [
-        Column("Variant", tuple(point.quantity.variant for point in exhibit.points)),
+        variant_column(exhibit.points),
         Column(Heading.PARAMETERS, tuple(point.quantity.setting for point in exhibit.points)),
         Column("Run", tuple(point.run for point in exhibit.points)),
         Column(
@@ -89,6 +89,11 @@ def _model_table(exhibit: Exhibit[TableView]) -> Table:
         ]
     columns.append(Column(Heading.CAVEAT, tuple(point.caveat_text for point in exhibit.points)))
     return Table(exhibit.name, exhibit.title, columns_in_use(columns), _notes(exhibit))
+
+
+def variant_column(points: Sequence[Point]) -> Column:
+    labelled = tuple(point.labelled(point.quantity.variant) for point in points)
+    return Column("Variant", labelled, plain=tuple(point.quantity.variant for point in points))
 
 
 def _times_a_group(point: Point) -> bool:
@@ -122,7 +127,7 @@ def _named_beside(baseline: Quantity, quantity: Quantity) -> str:
     """With the operation and the parameters only if they differ."""
     if baseline.operation != quantity.operation:
         return str(baseline)
-    if baseline.parameters == quantity.parameters:
+    if baseline.setting == quantity.setting:
         return baseline.variant
     return f"{baseline.variant} {baseline.setting}".strip()
 

@@ -1,8 +1,8 @@
 """A paragraph for a paper's method section, from what the run recorded."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
-from kembench.runs.model import Environment, Run
+from kembench.runs.model import Compilation, Environment, Run
 
 COUNTERS = {
     "perf": "core cycles from the hardware counter",
@@ -23,7 +23,8 @@ def describe_set_up(run: Run) -> str:
     commit = f" (commit {made.commit[:12]}{changes})" if made.commit else ""
     sentences = [
         f"We measured with kembench {made.version}{commit} on {_listed(map(_machine, places))}.",
-        *dict.fromkeys(map(_target, places)),
+        *dict.fromkeys(_target(run, place) for place in places),
+        *dict.fromkeys(sentence for place in places for sentence in _own_settings(place)),
     ]
     sentences += [
         f"The machine cannot run {absent}, so {present}, its fastest native target, stands in."
@@ -45,6 +46,7 @@ def describe_set_up(run: Run) -> str:
         sentences.append(
             f"Each variant passed its known answers before it was measured{exception}."
         )
+        sentences += _waivers(run)
     if not all(one.emulated for one in places):
         sentences.append(
             "Variants were timed interleaved with their baselines, on the same inputs, in fresh "
@@ -66,15 +68,46 @@ def _machine(place: Environment) -> str:
     return f"{machine.cpu}, with {machine.cores} cores under {machine.kernel}{virtual}"
 
 
-def _target(place: Environment) -> str:
-    flags = " ".join(flag for flag in place.flags if flag.startswith(("-O", "-m")))
+def _target(run: Run, place: Environment) -> str:
+    named = (
+        f"{_compiler(one, run.plan.builds.get(name, ()))} as the build {name}"
+        for name, one in place.builds.items()
+    )
+    compilers = _listed(named) if place.builds else _compiler(place)
     if place.emulated:
         figures = "instructions counted under emulation, not cycles"
     else:
         figures = COUNTERS.get(place.counter, place.unit)
     if place.core_kind:
         figures += f", on a core of the kind {place.core_kind}"
-    return f"For {place.target} we compiled with {place.compiler} ({flags}), and give {figures}."
+    return f"For {place.target} we compiled with {compilers}, and give {figures}."
+
+
+def _compiler(build: Environment | Compilation, given: Sequence[str] = ()) -> str:
+    """With the flags that choose the CPU, the last level of optimisation, and those `given`."""
+    levels = [flag for flag in build.flags if flag.startswith("-O")]
+    shown = {*levels[-1:], *(one for one in given if one not in levels)}
+    flags = [flag for flag in build.flags if flag.startswith("-m") or flag in shown]
+    return f"{build.compiler} ({' '.join(dict.fromkeys(flags))})"
+
+
+def _own_settings(place: Environment) -> Iterator[str]:
+    for build in map(place.of_build, (None, *place.builds)):
+        names: dict[str, list[str]] = {}
+        for name, code in build.code.items():
+            if code.settings:
+                names.setdefault(code.settings, []).append(name)
+        for settings, variants in names.items():
+            yield f"On {place.target}, {_listed(variants)} had the build settings {settings}."
+
+
+def _waivers(run: Run) -> Iterator[str]:
+    names: dict[str, list[str]] = {}
+    for name, record in run.variants.items():
+        if record.waived:
+            names.setdefault(record.waived, []).append(name)
+    for check, variants in names.items():
+        yield f"The check {check} was waived for {_listed(variants)}."
 
 
 def _listed(items: Iterable[str]) -> str:

@@ -32,6 +32,8 @@ class Column:
     cells: tuple[TableCell, ...]
     abbreviated: tuple[str, ...] | None = None
     """Shorter cells, for print."""
+    plain: tuple[str, ...] | None = None
+    """The cells for programs, where those for readers hold more than a name."""
 
     @property
     def numeric(self) -> bool:

@@ -30,7 +30,7 @@ def as_csv(table: Table) -> str:
 def _split(column: Column) -> Iterator[tuple[str, Sequence[object]]]:
     name = column.heading.lower().replace("'s", "").replace(" ", "_")
     if not column.numeric:
-        yield name, column.cells
+        yield name, column.plain or column.cells
         return
     numbers = [cell if isinstance(cell, Number) else None for cell in column.cells]
     if any(number and number.percent for number in numbers):

@@ -88,7 +88,7 @@ def _design(whole: Quantity) -> Design:
 
 
 def _components(whole: Quantity) -> list[Quantity]:
-    return [_component(whole, term) for term in terms(_design(whole))]
+    return [replace(_component(whole, term), build=whole.build) for term in terms(_design(whole))]
 
 
 def _component(whole: Quantity, term: Term) -> Quantity:

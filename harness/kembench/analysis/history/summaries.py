@@ -9,8 +9,9 @@ from typing import Any
 
 from kembench.base.metrics import COST, COST_PER_PARTY
 from kembench.errors import InputError
+from kembench.runs.failures import Failures
 from kembench.runs.folder import RunFolder
-from kembench.runs.model import Run, format_parameters
+from kembench.runs.model import Run
 from kembench.runs.summary_check import read_summary_text
 from kembench.stats.csv_text import text_of_cell
 from kembench.stats.summary import COUNT_COLUMNS, FIGURE_COLUMNS, Row
@@ -61,11 +62,11 @@ def _finite(cell: str) -> float:
 
 
 def _planned_keys(run: Run) -> list[Key]:
-    failed = {(one.variant, one.target) for one in run.failures}
-    keys = [fact.key for fact in run.facts if (fact.variant, fact.target) not in failed]
+    failures = Failures(run.failures)
+    keys = [fact.key for fact in run.facts if not failures.of(fact)]
     for one in run.plan.measurements:
         if not one.twin:
-            measured = one.variant, one.target, one.operation, format_parameters(one.parameters)
+            measured = one.variant, one.target, one.operation, one.setting
             keys.append((*measured, COST.name))
             if run.variants[one.variant].scaling:
                 keys.append((*measured, COST_PER_PARTY.name))

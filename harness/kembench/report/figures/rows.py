@@ -20,15 +20,19 @@ MAX_LABEL_LETTERS = 30
 class _RowName(NamedTuple):
     variant: VariantName
     setting: str
+    label: str | None
 
     def with_setting(self, words: object) -> str:
         return f"{words} {self.setting}".strip()
+
+    def with_label(self, words: str) -> str:
+        return f"{self.label} ({words})" if self.label else words
 
 
 def _grouped(names: Sequence[_RowName]) -> dict[str, dict[_RowName, str]]:
     """The label of each row, by heading."""
     if len(names) == 1:
-        return {"": {name: name.with_setting(name.variant) for name in names}}
+        return {"": {name: name.with_label(name.with_setting(name.variant)) for name in names}}
     endings = {name: name.with_setting(name.variant.without_primitive) for name in names}
     by_primitive = len({name.variant.primitive for name in names}) <= len(set(endings.values()))
     groups: dict[str, dict[_RowName, str]] = {}
@@ -40,7 +44,7 @@ def _grouped(names: Sequence[_RowName]) -> dict[str, dict[_RowName, str]]:
                 name.with_setting(name.variant.of_any_primitive),
                 name.variant.primitive,
             )
-        groups.setdefault(heading, {})[name] = label
+        groups.setdefault(heading, {})[name] = name.with_label(label)
     return groups
 
 
@@ -69,9 +73,8 @@ class _Rows:
 
     def _name(self, mark: Mark) -> _RowName:
         quantity = mark.point.quantity
-        return _RowName(
-            VariantName.parse(quantity.variant), "" if self.settings else quantity.setting
-        )
+        setting = "" if self.settings else quantity.setting
+        return _RowName(VariantName.parse(quantity.variant), setting, mark.point.label)
 
     def place(self, mark: Mark) -> float:
         row, setting = self._places[self._name(mark)], mark.point.quantity.setting

@@ -18,7 +18,7 @@ OFFSETS = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1))
 
 def _construction(mark: Mark) -> str:
     name = VariantName.parse(mark.point.quantity.variant)
-    return name.without_primitive if _has_primitive(name) else str(name)
+    return mark.point.labelled(name.without_primitive if _has_primitive(name) else str(name))
 
 
 def _has_primitive(name: VariantName) -> bool:

@@ -9,6 +9,7 @@ from kembench.report.figures.palette import MARKERS, line_colours
 from kembench.report.figures.scales import hollow, intervals, value_axis
 from kembench.report.figures.sheet import Needs, Sheet, legend_key
 from kembench.report.styles import Style
+from kembench.runs.model import format_parameters
 
 MAX_TICKS = 8
 
@@ -22,7 +23,8 @@ def draw_sweep(chart: Chart, style: Style) -> Sheet:
     def series(mark: Mark) -> str:
         quantity = mark.point.quantity.unsampled
         others = (f"{name}={one}" for name, one in quantity.parameters if name in varied - {sweep})
-        return " ".join([quantity.variant, *others])
+        build = format_parameters({}, quantity.build).split()
+        return " ".join([mark.point.labelled(quantity.variant), *build, *others])
 
     def step(mark: Mark) -> int:
         return dict(mark.point.quantity.parameters)[sweep]

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from kembench.analysis.numbers import Number
+from kembench.analysis.papers import Paper
 from kembench.analysis.target_results import TargetResults
 from kembench.analysis.verdicts import Verdict
+from kembench.errors import InputError
 from kembench.report.latex.text import escape_latex
 from kembench.report.set_up import describe_set_up
 from kembench.runs.model import Run
@@ -39,11 +41,24 @@ def numbers_tex(
     return "\n".join([*lines, *(line for results in targets for line in _rows(results)), ""])
 
 
-def _macro(words: str, body: str) -> str:
-    """A macro's name has only letters, so digits are spelt out."""
+def refuse_equal_macros(papers: Sequence[Paper]) -> None:
+    """Names such as `level-1` and `level1` differ, but their macros would not."""
+    claims: dict[str, str] = {}
+    for words in (f"{paper.name} {claim.name}" for paper in papers for claim in paper.claims):
+        if (other := claims.setdefault(_macro_name(words), words)) != words:
+            raise InputError(
+                f"the claims {other!r} and {words!r} would have the same LaTeX macros; rename one"
+            )
+
+
+def _macro_name(words: str) -> str:
+    """It has only letters, so digits are spelt out."""
     parts = re.findall(r"[a-z]+|\d", words)
-    name = "".join(DIGITS[int(part)] if part.isdigit() else part.capitalize() for part in parts)
-    return rf"\newcommand{{\kb{name}}}{{{body}}}"
+    return "".join(DIGITS[int(part)] if part.isdigit() else part.capitalize() for part in parts)
+
+
+def _macro(words: str, body: str) -> str:
+    return rf"\newcommand{{\kb{_macro_name(words)}}}{{{body}}}"
 
 
 def _claim_macros(verdict: Verdict, ending: str) -> Iterator[str]:
