@@ -6,6 +6,7 @@ import click
 
 from kembench.catalog.additions import Additions
 from kembench.cli import options
+from kembench.cli.build_option import named_builds
 
 
 @click.command()
@@ -14,6 +15,7 @@ from kembench.cli import options
 @options.operations
 @options.values
 @click.option("--baseline", metavar="VARIANT", help="Divide by this, not by each variant's own.")
+@named_builds
 @options.out_run
 @options.sampling
 @options.additions
@@ -24,6 +26,7 @@ def bench(
     operations: tuple[str, ...],
     values: dict[str, list[int]],
     baseline: str | None,
+    builds: dict[str, list[str]],
     out: Path | None,
     **sampling: float | str | None,
 ) -> None:
@@ -38,7 +41,7 @@ def bench(
     catalog = load_catalog(additions)
     names = [target.name for target in choose_targets(catalog, targets)]
     settings = given_sampling(sampling)
-    planner = Planner(catalog, settings.counter)
+    planner = Planner(catalog, settings.counter, builds)
     planner.add(Selection(patterns or own_variants(catalog), names, operations, values, baseline))
     _, results = run_plan(catalog, planner.plan("bench", settings), out)
     print_results(results)

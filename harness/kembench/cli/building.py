@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from kembench.base.progress import notice_skips
+from kembench.build.named import build_named, parts_of
 from kembench.build.variants import Build, build_variants
 from kembench.catalog.load import Catalog
 from kembench.catalog.model import Target, Variant
@@ -10,6 +11,7 @@ from kembench.catalog.targets import choose_targets
 from kembench.cli.failures import whole_target
 from kembench.errors import InputError, MachineError
 from kembench.measure.trial import broken_targets
+from kembench.planning.builds import Builds, why_inapplicable
 from kembench.runs.model import Failure
 
 
@@ -27,10 +29,39 @@ def builds(
     catalog: Catalog, variants: Sequence[Variant], targets: Sequence[Target]
 ) -> Iterator[Build]:
     """One build per target. A variant that lacks a target is left out there, with a notice."""
-    if not any(target.name in variant.targets for target in targets for variant in variants):
-        raise InputError(f"{variants[0].name}: {catalog.why_missing(variants[0], targets[0].name)}")
+    _refuse_nothing(catalog, variants, targets)
     for target in targets:
         yield build_variants(catalog, target, present_on(catalog, variants, target.name))
+
+
+def each_build(
+    catalog: Catalog, variants: Sequence[Variant], targets: Sequence[Target], named: Builds
+) -> Iterator[tuple[str | None, Build]]:
+    """As `builds`, but once for each named build that applies to a target, with its name."""
+    if not named:
+        yield from ((None, build) for build in builds(catalog, variants, targets))
+        return
+    _refuse_nothing(catalog, variants, targets)
+    reasons = {
+        (target.name, name): why_inapplicable(catalog, target.name, name, words)
+        for target in targets
+        for name, words in named.items()
+    }
+    skipped = [(target, reason) for (target, _), reason in reasons.items() if reason]
+    if len(skipped) == len(reasons):
+        raise InputError("\n".join(["nothing is left to build", *(why for _, why in skipped)]))
+    notice_skips(skipped)
+    for target in targets:
+        if own := {name: words for name, words in named.items() if not reasons[target.name, name]}:
+            present = present_on(catalog, variants, target.name)
+            yield from parts_of(build_named(catalog, target, present, own)).items()
+
+
+def _refuse_nothing(
+    catalog: Catalog, variants: Sequence[Variant], targets: Sequence[Target]
+) -> None:
+    if not any(target.name in variant.targets for target in targets for variant in variants):
+        raise InputError(f"{variants[0].name}: {catalog.why_missing(variants[0], targets[0].name)}")
 
 
 def present_on(catalog: Catalog, variants: Sequence[Variant], target: str) -> list[Variant]:

@@ -12,7 +12,7 @@ def raise_for(failures: Sequence[Failure]) -> None:
         return
     names: dict[str, list[str]] = {}
     for failure in failures:
-        names.setdefault(failure.message, []).append(f"{failure.variant} on {failure.target}")
+        names.setdefault(failure.message, []).append(f"{failure.subject} on {failure.target}")
     text = "\n".join(f"{', '.join(failed)}: {message}" for message, failed in names.items())
     raise (CheckError if any(one.stage is Stage.CHECK for one in failures) else MachineError)(text)
 

@@ -8,6 +8,7 @@ import click
 
 from kembench.catalog.additions import Additions
 from kembench.cli import options
+from kembench.cli.build_option import named_builds
 
 
 @click.command()
@@ -32,6 +33,7 @@ from kembench.cli import options
     metavar="FILE",
     help="As --vectors, for one KEM.",
 )
+@named_builds
 @options.additions
 def kat(
     additions: Additions,
@@ -40,6 +42,7 @@ def kat(
     full: bool,
     vectors: tuple[Path, ...],
     rsp: tuple[Path, ...],
+    builds: dict[str, list[str]],
 ) -> None:
     """Check variants against their known answers.
 
@@ -51,8 +54,9 @@ def kat(
     from kembench.checks.answers.under_test import Depth
     from kembench.checks.answers.variants import parameters_to_check, verify
     from kembench.checks.answers.vector_files import vet_vector_file
-    from kembench.cli.building import builds, working_targets
+    from kembench.cli.building import each_build, working_targets
     from kembench.cli.failures import raise_for
+    from kembench.measure.readiness import verified_in
     from kembench.runs.model import format_parameters
 
     catalog = load_catalog(additions)
@@ -66,16 +70,16 @@ def kat(
             vet_vector_file(path, variant)
         variants = [replace(one, vector_files=files, answered=True) for one in variants]
     working, failures = working_targets(catalog, targets)
-    for build in builds(catalog, variants, working):
+    for name, build in each_build(catalog, variants, working, builds):
         present = (one for one in variants if build.target.name in one.targets)
         wanted = {variant.name: parameters_to_check(variant) for variant in present}
-        outcome = verify(build, wanted, Depth.FULL if full else Depth.STANDARD)
+        outcome = verified_in(name, verify(build, wanted, Depth.FULL if full else Depth.STANDARD))
         for check in outcome.checks:
-            subject = f"{check.variant} {check.target} {format_parameters(check.parameters)}"
+            subject = f"{check.variant} {check.target} {format_parameters(check.parameters, name)}"
             click.echo(f"ok    {subject.strip()}: {'; '.join(check.passed)}")
         for failure in outcome.failures:
             click.echo(
-                f"FAIL  {failure.variant} {failure.target}: {failure.message.splitlines()[0]}"
+                f"FAIL  {failure.subject} {failure.target}: {failure.message.splitlines()[0]}"
             )
         failures += outcome.failures
     raise_for(failures)

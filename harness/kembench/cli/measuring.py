@@ -1,7 +1,7 @@
 """What `bench` and `reproduce` share: run a plan, and show its results."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from itertools import count, groupby
 from pathlib import Path
@@ -18,7 +18,8 @@ from kembench.measure.trial import without_broken_targets
 from kembench.planning.capacity import check_groups_together
 from kembench.planning.forecast import describe_duration, forecast_seconds
 from kembench.runs.folder import RunFolder
-from kembench.runs.model import Measurement, Plan, Sampling
+from kembench.runs.model import Measurement, Plan, Sampling, format_parameters
+from kembench.stats.fastest import contests
 from kembench.stats.summary import Results, Row
 
 LONG_RUN_SECONDS = 120
@@ -36,6 +37,7 @@ def run_plan(
     out: Path | None,
     peer: Peer | None = None,
     views: dict[str, Any] | None = None,
+    papers: Sequence[Any] = (),
 ) -> tuple[RunFolder, Results]:
     if out:
         RunFolder(out).refuse_foreign()
@@ -52,7 +54,7 @@ def run_plan(
         if any(_times_every_party(catalog, one) for one in plan.measurements):
             notice("to estimate a large group from a few of its parties, set sampled=2")
     try:
-        results = measure(catalog, plan, folder, peer, views)
+        results = measure(catalog, plan, folder, peer, views, papers)
     except KeyboardInterrupt:
         again = f"to resume, repeat the command with --out {shlex.quote(str(folder.path))}"
         raise KeyboardInterrupt(again) from None
@@ -90,30 +92,46 @@ def print_results(results: Results) -> None:
         unit = next((row.unit for row in group if row.unit), "cost")
         unit = f"emulated {unit}" if unit == "instructions" else unit
         header = ("variant", "security", "n", unit, "ratio [95% interval]", "to")
-        lines = (_cells(row, failed=results.has_failed(row)) for row in group)
+        lines = (_cells(results, row) for row in group)
         title = f"\n{operation} on {target}"
         print_table(plain_table(header, lines, right=["n", unit], title=title))
+    _print_fastest(results)
     _notice_warnings(results)
     if any(row.note and row.estimate is not None for row in rows):
         notice("\nn: samples taken. *: see the note in summary.csv, such as a missed precision.")
 
 
-def _notice_warnings(results: Results) -> None:
+def _print_fastest(results: Results) -> None:
     lines = [
-        f"{one.label} on {one.target}: {'; '.join(warnings)}"
-        for one in results.measurements.values()
-        if not one.twin and results.cost([one]) and (warnings := results.warnings(one))
+        (f"{one.variant} {one.setting}".strip(), one.target, one.operation, one.outcome)
+        for one in contests(results)
+    ]
+    if lines:
+        header = ("variant", "target", "operation", "outcome")
+        print_table(plain_table(header, lines, title="\nthe fastest build"))
+
+
+def _notice_warnings(results: Results) -> None:
+    """Operations with the same warnings share a line."""
+    operations: dict[tuple[str, str, str, str], list[str]] = {}
+    for one in results.measurements.values():
+        if not one.twin and results.cost([one]) and (warnings := results.warnings(one)):
+            subject = (one.variant, one.setting, one.target, "; ".join(warnings))
+            operations.setdefault(subject, []).append(one.operation)
+    lines = [
+        " ".join(filter(None, (variant, ", ".join(names), setting, f"on {target}: {text}")))
+        for (variant, setting, target, text), names in operations.items()
     ]
     for line in lines[:MAX_WARNINGS]:
         notice(line)
-    if len(lines) > MAX_WARNINGS:
-        notice(f"summary.csv has such notes for {len(lines) - MAX_WARNINGS} more rows")
+    if left_out := sum(map(len, list(operations.values())[MAX_WARNINGS:])):
+        notice(f"summary.csv has such notes for {left_out} more rows")
 
 
-def _cells(row: Row, *, failed: bool) -> tuple[str, ...]:
+def _cells(results: Results, row: Row) -> tuple[str, ...]:
     name, security = f"{row.variant} {row.parameters}".strip(), row.security or "-"
     if row.estimate is None:
-        return name, security, "", "failed" if failed else "not measured", "", ""
+        return name, security, "", "failed" if results.has_failed(row) else "not measured", "", ""
     cost, ratio = f"{row.estimate:,.0f}", ""
     if row.low is not None and row.high is not None:
         cost += f" ±{(row.high - row.low) / 2 / row.estimate:5.1%}"
@@ -122,6 +140,11 @@ def _cells(row: Row, *, failed: bool) -> tuple[str, ...]:
     if row.ratio_low is not None and row.ratio_high is not None:
         ratio += f" [{row.ratio_low:.4f}, {row.ratio_high:.4f}]"
     baseline = VariantName.parse(row.baseline or "").beside(VariantName.parse(row.variant))
+    planned = results.measurements[
+        "|".join((row.variant, row.target, row.operation, row.parameters))
+    ]
+    if below := results.measurements.get(planned.baseline or ""):
+        baseline = f"{baseline} {format_parameters({}, below.build)}".strip()
     mark = "*" if row.note else " "
     return (
         name,

@@ -29,15 +29,30 @@ MAX_SIDE_BY_SIDE = 4
     "--config",
     type=click.Path(path_type=Path),
     metavar="FILE",
-    help="Draw the [[tables]] and [[figures]] of this config, in place of the run's own.",
+    help="Draw the [[tables]] and [[figures]] of this config, in place of the run's own, "
+    "and judge its papers.",
+)
+@click.option(
+    "--paper",
+    "papers",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Judge the claims of your own paper too. Repeatable.",
 )
 def report(
-    runs: tuple[Path, ...], out: Path | None, history: bool | None, style: str, config: Path | None
+    runs: tuple[Path, ...],
+    out: Path | None,
+    history: bool | None,
+    style: str,
+    config: Path | None,
+    papers: tuple[Path, ...],
 ) -> None:
     """Write the verdicts, tables, figures and index.html of runs, or their history."""
     from rich.console import Console
 
-    from kembench.profiles.config import read_views
+    from kembench.analysis.own_papers import read_own_papers
+    from kembench.profiles.config import read_papers, read_views
     from kembench.report.assembly import write_report
     from kembench.report.history.assembly import write_history
     from kembench.report.terminal import verdict_table
@@ -51,13 +66,18 @@ def report(
             raise InputError("a history needs --out DIR")
         if config or style != DEFAULT_STYLE:
             raise InputError("a history takes neither --config nor --style; add --no-history")
+        if papers:
+            raise InputError("a history judges no claims, so it takes no --paper; add --no-history")
         drawn = write_history(folders, out)
         click.echo(drawn.summary, err=True)
         click.echo(drawn.index)
         return
     views = read_views(config) if config else None
+    own_papers = [*(read_papers(config) if config else ()), *read_own_papers(papers)]
     if views and not (views.tables or views.figures):
-        raise InputError(f"{config} has neither [[tables]] nor [[figures]]")
-    written = write_report(folders, out or folders[0].path, style, views)
+        if not own_papers:
+            raise InputError(f"{config} has neither [[tables]] nor [[figures]], nor any papers")
+        views = None
+    written = write_report(folders, out or folders[0].path, style, views, own_papers)
     Console(stderr=True).print(verdict_table(written.verdicts))
     click.echo(written.index)

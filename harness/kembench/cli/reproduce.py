@@ -8,6 +8,7 @@ import click
 from kembench.base.quantities import MAX_SHARDS
 from kembench.catalog.additions import Additions
 from kembench.cli import options
+from kembench.cli.build_option import named_builds
 
 
 def _shard(
@@ -27,47 +28,62 @@ def _shard(
 @click.option(
     "--shard", metavar="I/N", callback=_shard, help="Measure only part I of N, for `merge`."
 )
+@named_builds
 @options.style
 @options.additions
 def reproduce(
-    additions: Additions, config: str, out: Path | None, shard: tuple[int, int] | None, style: str
+    additions: Additions,
+    config: str,
+    out: Path | None,
+    shard: tuple[int, int] | None,
+    builds: dict[str, list[str]],
+    style: str,
 ) -> None:
     """Build, check, time and report all that a profile lists.
 
     CONFIG is the name of a shipped profile, or a TOML file. The default is quick.
     If it is a RUN/run.json, that run's plan is repeated and the two runs' ratios are compared.
     """
+    from kembench.analysis.own_papers import (
+        as_stored,
+        refuse_unknown_targets,
+        stored_papers,
+        with_shipped,
+    )
     from kembench.base.progress import notice
     from kembench.build.outside.catalog import load_catalog
     from kembench.cli.failures import raise_for, raise_for_leaks
     from kembench.cli.measuring import run_plan
     from kembench.cli.output import print_table
     from kembench.planning.shards import shard_of
-    from kembench.profiles.config import find_profile, plan_profile, read_views
+    from kembench.profiles.config import find_profile, plan_profile, read_papers, read_views
     from kembench.profiles.own_code import with_profile
     from kembench.profiles.repeat import plan_again, read_published
     from kembench.report.agreement import write_agreement
     from kembench.report.assembly import write_report
+    from kembench.report.latex.macros import refuse_equal_macros
     from kembench.report.terminal import terminal_table, verdict_table
 
     path = find_profile(config)
     if published := read_published(path, out):
         catalog = load_catalog(additions)
-        plan, views = plan_again(catalog, published.run), published.run.views
+        plan, views = plan_again(catalog, published.run, builds), published.run.views
+        papers = stored_papers(path, published.run)
     else:
         catalog = load_catalog(with_profile(additions, path))
-        plan, views = (
-            plan_profile(catalog, path),
-            read_views(path).model_dump(exclude_defaults=True),
-        )
-    folder, results = run_plan(
-        catalog, shard_of(catalog, plan, *shard) if shard else plan, out, views=views
-    )
+        plan = plan_profile(catalog, path, builds)
+        views, papers = read_views(path).model_dump(exclude_defaults=True), read_papers(path)
+        refuse_unknown_targets(papers, catalog.targets)
+    refuse_equal_macros(with_shipped(papers))
+    if shard:
+        plan = shard_of(catalog, plan, *shard)
+    folder, results = run_plan(catalog, plan, out, views=views, papers=as_stored(papers))
     notice("writing the report ...")
     written = write_report([folder], folder.path, style)
     print_table(verdict_table(written.verdicts))
     for table in (
         *written.own_tables,
+        *written.build_tables[:1],
         *([write_agreement(published, results, folder)] if published else []),
     ):
         print_table(terminal_table(table))

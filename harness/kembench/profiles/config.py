@@ -6,15 +6,18 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
+from kembench.analysis.own_papers import MAX_PAPERS, read_own_papers
+from kembench.analysis.papers import Paper
 from kembench.analysis.views import FigureView, TableView, Views
 from kembench.base.documents import read_toml
-from kembench.base.locations import data_root
+from kembench.base.locations import data_root, user_path
 from kembench.base.patterns import MAX_PATTERNS
 from kembench.base.quantities import COUNTERS, MAX_BUDGET, MAX_SEED, parse_percentage
 from kembench.catalog.load import Catalog
 from kembench.catalog.selection import select
 from kembench.catalog.targets import fastest_native, why_unavailable
 from kembench.errors import InputError
+from kembench.planning.builds import Builds, parse_builds
 from kembench.planning.planner import Planner, Selection
 from kembench.profiles.own_code import ConfigTable, OwnCode
 from kembench.runs.model import Plan, Sampling
@@ -38,6 +41,7 @@ def _known_counter(value: Any) -> Any:
 Patterns = Annotated[list[str], BeforeValidator(_listed), Field(min_length=1)]
 Names = Annotated[list[str], Field(min_length=1, max_length=MAX_NAMES), BeforeValidator(_listed)]
 Numbers = Annotated[list[int], BeforeValidator(_listed), Field(min_length=1)]
+Files = Annotated[list[str], Field(max_length=MAX_PAPERS), BeforeValidator(_listed)]
 Seconds = Annotated[float, Field(gt=0, le=MAX_BUDGET)]
 
 
@@ -65,9 +69,11 @@ class Profile(OwnCode):
     counter: Annotated[str, BeforeValidator(_known_counter)] = DEFAULTS.counter
     max_samples: int | None = Field(default=None, ge=8)
     leaks: Annotated[bool | list[str], BeforeValidator(_listed)] = False
+    builds: dict[str, str] = Field(default={})
+    papers: Files = Field(default=[])
     bench: list[Bench] = Field(min_length=1, max_length=MAX_BENCH_TABLES)
-    tables: list[TableView] = []
-    figures: list[FigureView] = []
+    tables: list[TableView] = Field(default=[])
+    figures: list[FigureView] = Field(default=[])
 
     @model_validator(mode="after")
     def _patterns_are_few(self) -> Self:
@@ -79,6 +85,12 @@ class Profile(OwnCode):
 
 class _ViewsOfProfile(Views):
     model_config = ConfigDict(extra="ignore")
+
+
+class _PapersOfProfile(ConfigTable):
+    model_config = ConfigDict(extra="ignore")
+
+    papers: Files = Field(default=[])
 
 
 def read_views(path: Path) -> Views:
@@ -96,10 +108,26 @@ def find_profile(name: str) -> Path:
     return Path(name)
 
 
-def plan_profile(catalog: Catalog, path: Path) -> Plan:
-    """A target that this machine cannot run is skipped, with the reason."""
+def read_papers(path: Path) -> list[Paper]:
+    """Those that a profile names."""
+    files = [path.parent / user_path(text) for text in read_toml(path, _PapersOfProfile).papers]
+    for number, file in enumerate(files, 1):
+        if not file.is_file():
+            raise InputError(f"{path}: papers[{number}]: there is no file {file}")
+    return read_own_papers(files)
+
+
+def plan_profile(catalog: Catalog, path: Path, builds: Builds | None = None) -> Plan:
+    """A target that this machine cannot run is skipped, with the reason.
+
+    `builds` take the place of the profile's.
+    """
     profile = read_toml(path, Profile)
-    planner = Planner(catalog, profile.counter)
+    try:
+        own_builds = parse_builds(list(profile.builds.items()), path.parent)
+    except InputError as error:
+        raise InputError(f"{path}: builds: {error}") from error
+    planner = Planner(catalog, profile.counter, builds or own_builds)
     try:
         stand_ins = _stand_ins(catalog, profile.stand_in_for or [])
     except InputError as error:
