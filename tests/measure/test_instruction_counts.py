@@ -25,7 +25,8 @@ def looping_catalog(new_private_copy):
     copy, driver = new_private_copy("looping"), "impls/drivers/mac.c"
     shutil.copy(TESTS / "c" / "planted_loop.h", copy.root / "impls" / "drivers")
     copy.plant(driver, "#include <stdlib.h>", '#include <stdlib.h>\n#include "planted_loop.h"')
-    copy.plant(driver, "    return mac->tag(", "    planted_loop();\n    return 0 && mac->tag(")
+    choosing = "    const uint8_t *key = self->keys["
+    copy.plant(driver, choosing, f"    planted_loop();\n    return 0;\n{choosing}")
     turns = 'planted_turns = kb_field_number(stack->settings, "turns", 1);'
     copy.plant(driver, "    stack->driver = ", f"    {turns}\n    stack->driver = ")
     return copy.catalog()
