@@ -20,7 +20,9 @@ def parse(data: bytes) -> dict[str, Any]:
 
 
 def named_paths(config: dict[str, Any]) -> list[str]:
-    values = [config.get("supercop")]
+    values = [config.get("supercop"), config.get("catalog")]
+    if isinstance(config.get("papers"), list):
+        values += config["papers"]
     if isinstance(config.get("impl"), dict):
         for table in config["impl"].values():
             if isinstance(table, dict):

@@ -183,6 +183,7 @@ static kb_error stack_driver(kb_stack *stack) {
     self->inputs = kb_field_number(stack->settings, "inputs", KB_POOL_INPUTS);
     if (self->inputs == 0 || self->inputs > KB_POOL_INPUTS)
         return "inputs is out of range";
+    self->may_accept = kb_field_number(stack->settings, "may_accept", 0);
     self->stored_key = kb_stored_key(stack);
     kb_send_kem_sizes(stack);
     stack->driver = &self->driver;

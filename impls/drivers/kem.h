@@ -24,6 +24,8 @@ typedef struct {
     kb_signature signing;
     const kb_mask_generator *mask_generator;
     kb_component components[KB_MAX_COMPONENTS];
+    /* The user has waived the check that a changed ciphertext is rejected. */
+    bool may_accept;
     /* How much of the pool is used. */
     size_t inputs;
     /* pk || sk, if key generation is too slow to fill the pool. */

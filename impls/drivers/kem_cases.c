@@ -114,7 +114,8 @@ static bool check_decaps(kb_case *base) {
 }
 
 static bool check_reject(kb_case *base) {
-    return ((kem_case *)base)->refused || !check_decaps(base);
+    const kem_case *self = (kem_case *)base;
+    return self->refused || self->driver->may_accept || !check_decaps(base);
 }
 
 static const struct {

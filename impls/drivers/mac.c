@@ -1,4 +1,5 @@
 /* Times and calls a MAC. Setting: bytes = the length of the timed message. */
+#include "guarded.h"
 #include "turns.h"
 
 #include <kembench/piece.h>
@@ -53,7 +54,10 @@ static kb_error call(kb_driver *base, const char *operation, const kb_fields *re
     if (strcmp(operation, "tag") != 0)
         return "no such operation";
     size_t length = kb_field_length(request, "message");
-    uint8_t key[KB_MAC_KEY_BYTES], tag[KB_MAX_TAG_BYTES], *message = kb_allocate(length);
+    static uint8_t fill = 0xa5;
+    fill += 0x35;
+    uint8_t key[KB_MAC_KEY_BYTES], *message = kb_allocate(length);
+    uint8_t *tag = kb_guarded(self->mac->tag_bytes, fill);
     kb_error error = NULL;
     if (!kb_field_bytes(key, sizeof key, request, "key") ||
         !kb_field_bytes(message, length, request, "message"))
@@ -62,6 +66,8 @@ static kb_error call(kb_driver *base, const char *operation, const kb_fields *re
         error = "the MAC failed";
     else
         self->host->send_bytes("tag", tag, self->mac->tag_bytes);
+    if (!kb_release_guarded(tag, self->mac->tag_bytes, fill))
+        error = "it overran a buffer: it wrote outside the tag";
     free(message);
     return error;
 }

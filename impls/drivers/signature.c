@@ -1,4 +1,5 @@
 /* Times and calls a signature scheme. Setting: inputs = how many signatures to verify in turn. */
+#include "guarded.h"
 #include "turns.h"
 
 #include <kembench/piece.h>
@@ -108,9 +109,10 @@ static kb_error open_case(kb_driver *base, kb_case **opened, const char *operati
 }
 
 static kb_error answer(const signature_driver *self, const char *operation,
-                       const kb_fields *request, const kb_message *message, uint8_t *pk) {
+                       const kb_fields *request, const kb_message *message,
+                       uint8_t *const buffers[3]) {
     const kb_signature *scheme = self->scheme;
-    uint8_t *sk = pk + scheme->pk_bytes, *signature = sk + scheme->sk_bytes;
+    uint8_t *pk = buffers[0], *sk = buffers[1], *signature = buffers[2];
     if (strcmp(operation, "keygen") == 0 && scheme->keygen(pk, sk) == 0) {
         self->host->send_bytes("pk", pk, scheme->pk_bytes);
         self->host->send_bytes("sk", sk, scheme->sk_bytes);
@@ -135,14 +137,21 @@ static kb_error call(kb_driver *base, const char *operation, const kb_fields *re
     size_t length = kb_field_length(request, "message");
     size_t context_length = kb_field_length(request, "context");
     uint8_t *text = kb_allocate(length + context_length);
-    uint8_t *buffers = kb_allocate(scheme->pk_bytes + scheme->sk_bytes + scheme->signature_bytes);
+    static uint8_t fill = 0xa5;
+    fill += 0x35;
+    const size_t sizes[] = {scheme->pk_bytes, scheme->sk_bytes, scheme->signature_bytes};
+    uint8_t *buffers[3];
+    for (size_t i = 0; i < 3; i++)
+        buffers[i] = kb_guarded(sizes[i], fill);
     kb_error error = "a field is not whole bytes";
     if ((!length || kb_field_bytes(text, length, request, "message")) &&
         (!context_length || kb_field_bytes(text + length, context_length, request, "context")))
         error = answer(self, operation, request,
                        &(kb_message){text, text + length, length, context_length}, buffers);
     free(text);
-    free(buffers);
+    for (size_t i = 0; i < 3; i++)
+        if (!kb_release_guarded(buffers[i], sizes[i], fill))
+            error = "it overran a buffer: it wrote outside a key or the signature";
     return error;
 }
 

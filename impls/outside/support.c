@@ -2,15 +2,18 @@
 #include <kembench/ct.h>
 #include <kembench/random.h>
 
-int randombytes(unsigned char *output, unsigned long long length) {
+/* The user's own definition wins. A shared library of theirs can call these too. */
+#define OFFERED __attribute__((weak, visibility("default")))
+
+OFFERED int randombytes(unsigned char *output, unsigned long long length) {
     kb_random(output, (size_t)length);
     return 0;
 }
 
-int PQCLEAN_randombytes(unsigned char *output, size_t length) {
+OFFERED int PQCLEAN_randombytes(unsigned char *output, size_t length) {
     return randombytes(output, length);
 }
 
-void crypto_declassify(void *bytes, unsigned long long length) {
+OFFERED void crypto_declassify(void *bytes, unsigned long long length) {
     KB_DECLASSIFY(bytes, length); /* Its author vouches for this. */
 }

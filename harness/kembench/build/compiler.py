@@ -47,7 +47,20 @@ class Made:
 
 def make(recipes: Iterable[Recipe], title: str) -> Made:
     """Build what is missing, outdated or damaged."""
-    wanted, cache = list(recipes), _Cache()
+    wanted = list(recipes)
+    made = _make([one for one in wanted if not one.problem], title)
+    made.failures.update({one: one.problem for one in wanted if one.problem})
+    for recipe in wanted:
+        objects = made.objects.get(recipe, [])
+        if recipe.adviser:
+            recipe.adviser.review(objects)
+        if recipe.adviser and recipe in made.failures:
+            made.failures[recipe] = recipe.adviser.explain(made.failures[recipe], objects)
+    return made
+
+
+def _make(wanted: Sequence[Recipe], title: str) -> Made:
+    cache = _Cache()
     made = _follow(wanted, cache, cache.find)
     if len(made.outputs) == len(set(wanted)):
         return made

@@ -8,12 +8,14 @@ from pathlib import Path
 
 from kembench.base.atomic import write_atomically
 from kembench.base.digests import FolderDigests, digest_of, file_digest
-from kembench.base.locations import cache_root
+from kembench.base.locations import cache_root, data_root
+from kembench.build.advice import Adviser
+from kembench.build.outside.folder import CPP_SUFFIXES
 from kembench.build.steps import KEY_LENGTH, CMakeProject, Link, Unit
-from kembench.build.toolchain import Toolchain
+from kembench.build.toolchain import Toolchain, find_toolchain
 from kembench.build.upstream import UpstreamSource, locate, locate_pinned
 from kembench.catalog.load import Catalog
-from kembench.catalog.model import Piece
+from kembench.catalog.model import OutsideBuild, Piece
 from kembench.errors import MachineError
 
 WARNINGS = ("-Wall", "-Wextra")
@@ -27,6 +29,10 @@ class Recipe:
     link: Link
     entry: str = ""
     """On bare metal, the piece's only global symbol."""
+    problem: str = ""
+    """Why it cannot be followed, if that is known beforehand."""
+    adviser: Adviser | None = None
+    """For a user's implementation."""
 
 
 class RecipeBook:
@@ -43,6 +49,8 @@ class RecipeBook:
         self._compiler = (*toolchain.command, *toolchain.flags)
 
     def recipe(self, piece: Piece) -> Recipe:
+        if piece.outside:
+            return self._outside_recipe(piece, piece.outside)
         project = None
         their_folders: tuple[Path, ...] = ()
         their_units: list[Unit] = []
@@ -52,9 +60,17 @@ class RecipeBook:
             their_folders, their_units = self._upstream_units(piece, piece.upstream)
 
         own_flags = (*piece.flags, *piece.own_flags, *WARNINGS, *self.toolchain.own_flags)
+        roots = (piece.root, self.impls) if piece.root else (self.impls,)
+        headers = (*roots[:-1], *self._own_headers)
+        try:
+            sources = _find(roots, piece.sources)
+        except MachineError as error:
+            if not piece.root:
+                raise
+            return Recipe(None, (), self._link(piece), problem=str(error))
         units = [
-            self._unit(source, own_flags, self._own_headers, their_folders, _headers_label(piece))
-            for source in _find(self.impls, piece.sources)
+            self._unit(source, own_flags, headers, their_folders, _headers_label(piece))
+            for source in sources
         ]
         if not piece.standalone:
             units += self._support
@@ -62,9 +78,45 @@ class RecipeBook:
             return self._relocatable(piece, (*units, *their_units))
         return Recipe(project, (*units, *their_units), self._link(piece))
 
+    def _outside_recipe(self, piece: Piece, build: OutsideBuild) -> Recipe:
+        try:
+            book = self._with_compiler(build.cc) if build.cc else self
+        except MachineError as error:
+            build = replace(build, problem=f"cc: {error}")
+        if build.problem:
+            return Recipe(None, (), self._link(piece), problem=build.problem)
+        glue = replace(build.glue, folders=(*build.glue.folders, self.impls / "include"))
+        units = [
+            book._unit(source, (*group.flags, "-w"), group.folders, label=piece.name)
+            for group in (build.own, *build.groups, glue)
+            for source in group.sources
+        ]
+        units += book._support
+        adviser = Adviser(build, self.toolchain.target.name, units)
+        return Recipe(None, tuple(units), book._outside_link(piece, build), adviser=adviser)
+
+    def _with_compiler(self, cc: Sequence[str]) -> "RecipeBook":
+        """The same flags for another compiler, which the user has named for this very target."""
+        target = self.toolchain.target
+        other = find_toolchain(target.model_copy(update={"cross_compiler": list(cc)}), cc)
+        same = replace(self.toolchain, command=other.command, identity=other.identity)
+        return RecipeBook(self.catalog, same)
+
+    def _outside_link(self, piece: Piece, build: OutsideBuild) -> Link:
+        link = self._link(replace(piece, flags=build.link_flags), build.has_shared_library)
+        # A sanitizer's functions come from the program.
+        if not any(flag.startswith("-fsanitize=") for flag in (*self._compiler, *link.flags)):
+            link = replace(link, flags=(*link.flags, "-Wl,--no-undefined"))
+        files = [path.name for path in build.link_files]
+        key = digest_of(link.key, files, build.link_options, build.has_shared_library)
+        return replace(link, key=key, inputs=build.link_files, options=build.link_options)
+
     @cached_property
     def _support(self) -> list[Unit]:
-        flags, sources = (*WARNINGS, *self.toolchain.own_flags), _find(self.impls, ["support/*.c"])
+        flags, sources = (
+            (*WARNINGS, *self.toolchain.own_flags),
+            _find([self.impls], ["support/*.c"]),
+        )
         return [self._unit(source, flags, self._own_headers) for source in sources]
 
     def firmware(
@@ -112,12 +164,11 @@ class RecipeBook:
             root = locate_pinned(self.catalog, name).folder
         shims = [self.impls / folder for folder in (*piece.shims, upstream.shims)]
         theirs = [root / folder for folder in (*piece.upstream_folders, *upstream.includes)]
-        own = [piece.outside_folder] if piece.outside_folder else []
-        folders = (*own, *shims, *theirs, *piece.further_folders)
+        folders = (*shims, *theirs)
         searched, label = (*folders, self.impls / "shims"), _headers_label(piece)
         units = [
             self._unit(source, (*piece.flags, "-w"), searched, label=label)
-            for source in (*_find(root, piece.upstream_sources), *piece.outside_sources)
+            for source in _find([root], piece.upstream_sources)
             if source.name not in piece.excluded
         ]
         return folders, units
@@ -140,15 +191,18 @@ class RecipeBook:
     ) -> Unit:
         searched = (len(folders), len(system_folders), label)
         key = self._key(flags, source.name, self._file_digest(source), searched)
-        return Unit(key, source, self._compiler, flags, folders, system_folders)
+        compiler, flags = (_for_language(source, words) for words in (self._compiler, flags))
+        return Unit(key, source, compiler, flags, folders, system_folders)
 
-    def _link(self, piece: Piece) -> Link:
+    def _link(self, piece: Piece, offers_randomness: bool = False) -> Link:
         flags = (*piece.flags, *self.toolchain.own_flags, *LINK_FLAGS)
         key = self._key(piece.name, piece.program, flags, len(piece.archives), piece.libraries)
         link = Link(key, piece.name, "", self._compiler, flags, piece.archives, piece.libraries)
         if piece.program:
             return link
         exports = self.impls / "targets" / "exports.map"
+        if offers_randomness:
+            exports = data_root() / "impls" / "outside" / "exports.map"
         flags += ("-shared", f"-Wl,--version-script={exports}")
         return replace(link, suffix=".so", flags=flags, scripts=(exports,))
 
@@ -158,8 +212,13 @@ class RecipeBook:
 
 def _headers_label(piece: Piece) -> object:
     """Tells apart units that differ only in their headers, so that a key has few records."""
-    own = piece.name if piece.outside_folder else None
-    return piece.upstream, piece.upstream_folders, piece.shims, piece.cmake, own
+    return piece.upstream, piece.upstream_folders, piece.shims, piece.cmake
+
+
+def _for_language(source: Path, words: tuple[str, ...]) -> tuple[str, ...]:
+    """Without the flags that choose a standard of the other language."""
+    is_cpp = source.suffix in CPP_SUFFIXES
+    return tuple(word for word in words if not word.startswith("-std=") or ("++" in word) == is_cpp)
 
 
 def _stored(code: str) -> Path:
@@ -171,11 +230,15 @@ def _stored(code: str) -> Path:
     return path
 
 
-def _find(root: Path, patterns: Sequence[str]) -> list[Path]:
+def _find(roots: Sequence[Path], patterns: Sequence[str]) -> list[Path]:
+    """Each pattern in the first root that has it."""
     found = []
     for pattern in patterns:
-        matches = sorted(path for path in root.glob(pattern) if path.is_file())
+        if not pattern or Path(pattern).is_absolute():
+            raise MachineError(f"the source file {pattern!r} must be named from {roots[0]}")
+        in_roots = (sorted(filter(Path.is_file, root.glob(pattern))) for root in roots)
+        matches = next(filter(None, in_roots), None)
         if not matches:
-            raise MachineError(f"{root} has no source file {pattern}")
+            raise MachineError(f"{roots[0]} has no source file {pattern}")
         found += matches
     return found

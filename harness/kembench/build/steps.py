@@ -100,6 +100,8 @@ class Link:
     libraries: tuple[str, ...] = ()
     scripts: tuple[Path, ...] = ()
     """The files of the checkout that `flags` name."""
+    options: tuple[str, ...] = ()
+    """A user's, which follow the inputs."""
     rename: Command = ()
     """A command that is then run on the output."""
     inputs_recorded: bool = False
@@ -119,7 +121,8 @@ class Link:
 
     def run(self, tools: Tools, output: Path) -> StepInputs | None:
         libraries = (f"-l{library}" for library in self.libraries)
-        command = (*self.compiler, *self.flags, *map(str, self.inputs), *libraries)
+        command = (*self.compiler, *self.flags, *map(str, self.inputs), *self.options)
+        command += tuple(libraries)
         read = tools.link(
             self.compiler, command, output, self.name, inputs_recorded=self.inputs_recorded
         )

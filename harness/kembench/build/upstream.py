@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from kembench.base.atomic import write_atomically
 from kembench.base.digests import FolderDigests, file_digest
-from kembench.base.locations import cache_root, user_path
+from kembench.base.locations import cache_root, data_root, user_path
 from kembench.base.programs import run_program
 from kembench.base.progress import notice
 from kembench.catalog.load import Catalog
@@ -38,21 +38,24 @@ def locate(catalog: Catalog, name: str) -> UpstreamSource:
 def locate_pinned(catalog: Catalog, name: str) -> UpstreamSource:
     """Needs neither Cargo nor the network once it has succeeded."""
     upstream = catalog.upstreams[name]
-    pins = catalog.root / "impls" / "upstream"
+    return locate_crate(upstream.crate, upstream.folder, catalog.root)
+
+
+def locate_crate(crate: str, inside: str, root: Path | None = None) -> UpstreamSource:
+    """A folder inside a crate that `root` pins. That is this release, unless it is given."""
+    pins = (root or data_root()) / "impls" / "upstream"
     if unpacked := os.environ.get("KEMBENCH_UPSTREAM"):
-        return _locate_unpacked(
-            Path(unpacked), pins / "Cargo.lock", upstream.crate, upstream.folder
-        )
+        return _locate_unpacked(Path(unpacked), pins / "Cargo.lock", crate, inside)
     index = cache_root() / "upstream" / f"{file_digest(pins / 'Cargo.lock')[:16]}.json"
     try:
-        folder, version = _INDEX.validate_json(index.read_bytes())[upstream.crate]
+        folder, version = _INDEX.validate_json(index.read_bytes())[crate]
     except (OSError, ValueError, KeyError):
         folder = None
-    if folder is None or not os.path.isdir(Path(folder, upstream.folder)):  # noqa: PTH112
+    if folder is None or not os.path.isdir(Path(folder, inside)):  # noqa: PTH112
         crates = _ask_cargo(pins / "Cargo.toml")
         write_atomically(index, json.dumps(crates))
-        folder, version = crates[upstream.crate]
-    return UpstreamSource(Path(folder, upstream.folder), f"{upstream.crate} {version}")
+        folder, version = crates[crate]
+    return UpstreamSource(Path(folder, inside), f"{crate} {version}")
 
 
 def _locate_unpacked(crates: Path, lock: Path, crate: str, inside: str) -> UpstreamSource:

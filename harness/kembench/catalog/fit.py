@@ -54,7 +54,7 @@ class Misfits:
         """Without the targets on which a variant that its known answers rest on does not fit."""
         if not self._checkouts:
             return variant
-        for needed, target in product(variant.needs, variant.targets):
+        for needed, target in product((*variant.needs, *variant.vouched_by), variant.targets):
             if reason := self.reason(needed, target):
                 self._by_variant.setdefault(
                     (variant.name, target), f"its known answers rest on {needed}: {reason}"
@@ -68,6 +68,8 @@ class Misfits:
     def _of_piece(self, key: str, variant: Variant, target: str) -> str | None:
         target = variant.built_for or target
         question = (key, target, *variant.variables.items())
+        if self._pieces.is_outside(key):
+            return None
         if question not in self._by_piece:
             piece = self._pieces.piece(key, target, variant.variables)
             self._by_piece[question] = self._why_unbuildable(piece)

@@ -1,20 +1,22 @@
 """The catalog: every variant, piece and target. Reading it runs no program."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from kembench.base.locations import data_root
 from kembench.catalog.additions import Additions, Implementation
 from kembench.catalog.fit import Misfits
 from kembench.catalog.liboqs_release import offered_kems
-from kembench.catalog.model import Kind, OutsideCode, Parameter, Piece, Target, Upstream, Variant
+from kembench.catalog.model import Kind, Parameter, Piece, Target, Upstream, Variant
+from kembench.catalog.outside import OutsideCode
+from kembench.catalog.outside_variants import outside_variants
+from kembench.catalog.own_rules import as_own, check_model
 from kembench.catalog.pieces import CORE, Pieces
 from kembench.catalog.protocols import protocols_over
 from kembench.catalog.reading import CatalogEntries, CatalogMistake, look_up, read_entries
 from kembench.catalog.references import check_references
 from kembench.catalog.rules import Expander
-from kembench.catalog.schema import Answers, Row
+from kembench.catalog.schema import Row
 from kembench.catalog.yardsticks import yardsticks
 from kembench.errors import InputError
 
@@ -39,8 +41,8 @@ class Catalog:
         self.parameters = {key: Parameter.named(key, one) for key, one in listed.parameters.items()}
         self.known_leaks = listed.known_leaks
         self.rough_costs = listed.rough_costs
-        self._outside = {one.piece.name: one for one in outside}
-        self._pieces = Pieces(entries, self.targets, (one.piece for one in outside))
+        self._outside = {one.key: one for one in outside}
+        self._pieces = Pieces(entries, self.targets, outside)
         self._misfits = Misfits(self.upstreams, self.additions.sources, self._pieces)
         self._expander = Expander(listed, self.targets, self.kinds, self.parameters, self._pieces)
         self.variants: dict[str, Variant] = {}
@@ -56,6 +58,8 @@ class Catalog:
             with self.entries.at("rules", number):
                 # Rows that differ only in what pairs them with other tables give one variant.
                 own = {variant.name: variant for variant in self._expander.variants(rule)}
+                if folder := self.entries.own_folder("rules", number):
+                    own = {name: as_own(one, folder, self._outside) for name, one in own.items()}
                 if repeated := own.keys() & self.variants.keys():
                     raise CatalogMistake("name", f"an earlier rule makes {min(repeated)} too")
             self.variants |= own
@@ -63,8 +67,11 @@ class Catalog:
         for number, own in enumerate(expanded):
             with self.entries.at("rules", number):
                 for variant in own.values():
-                    if variant.baseline and variant.baseline not in self.variants:
-                        raise CatalogMistake("baseline", f"there is no {variant.baseline}")
+                    for key, name in (("baseline", variant.baseline), ("same_as", variant.same_as)):
+                        if name and name not in self.variants:
+                            raise CatalogMistake(key, f"there is no {name}")
+                    if variant.same_as:
+                        check_model(variant, self.variants[variant.same_as])
 
     def _add_yardsticks(self) -> None:
         checkout = self.additions.sources.get("liboqs")
@@ -76,20 +83,13 @@ class Catalog:
                     self.variants[variant.name] = variant
 
     def _add_outside(self, code: OutsideCode) -> None:
-        rules = self.entries.merged.outside
-        row = {"name": code.name, "outside": code.piece.name, **code.sizes}
-        rsp = None if code.is_pke else code.implementation.rsp
-        for rule in (rules["pke-fo"], rules["pke-etm"]) if code.is_pke else (rules["kem"],):
-            for variant in self._expander.variants(rule, row):
-                if any(variant.name.lower() == other.lower() for other in self.variants):
-                    raise InputError(f"{variant.name} is given twice; letter case is ignored")
-                self.variants[variant.name] = replace(
-                    variant,
-                    public=(*variant.public, *code.implementation.public),
-                    answers=Answers(rsp=str(rsp or "")),
-                    answered=bool(rsp),
-                    declared_retrying=code.implementation.retrying,
+        taken = {name.lower() for name in self.variants}
+        for variant in list(outside_variants(code, self._expander, self.variants)):
+            if variant.name.lower() in taken:
+                raise InputError(
+                    f"{variant.name} is given twice; letter case is ignored, so choose another name"
                 )
+            self.variants[variant.name] = variant
 
     def _add_protocols(self) -> None:
         with self.entries.at("answered", "kems"):
@@ -118,12 +118,20 @@ class Catalog:
 
     def implementation_of(self, variant: Variant) -> Implementation | None:
         """The user's code that the variant stands on, if any."""
-        code = self._outside.get(variant.pieces[0])
-        return code.implementation if code else None
+        name = self.implementation_name(variant)
+        return self.additions.implementations.get(name)
+
+    def implementation_name(self, variant: Variant) -> str:
+        """Empty if the variant stands on none of the user's."""
+        return next((self._outside[key].name for key in variant.pieces if key in self._outside), "")
+
+    def is_users(self, variant: Variant) -> bool:
+        """Whether it stands on an implementation of the user's, or comes from their catalog."""
+        return variant.is_own or self.implementation_of(variant) is not None
 
     def may_be_users(self, variant: Variant) -> bool:
         """Whether it is the user's own code, or a checkout of theirs is in use."""
-        return bool(self.implementation_of(variant) or self.additions.sources)
+        return self.is_users(variant) or bool(self.additions.sources)
 
     def misfit(self, name: str, target: str) -> str | None:
         """Why the user's checkout rules out this variant on this target, if it does."""
@@ -144,7 +152,9 @@ class Catalog:
         """Each variant once, after all that its known answers rest on."""
         ordered: dict[str, Variant] = {}
         for variant in variants:
-            needed = self.with_needs(self.variants[name] for name in variant.needs)
+            needed = self.with_needs(
+                self.variants[name] for name in (*variant.needs, *variant.vouched_by)
+            )
             ordered.update((one.name, one) for one in (*needed, variant))
         return list(ordered.values())
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Self
 
 from kembench.base.names import VariantName
-from kembench.catalog.additions import Implementation
 from kembench.catalog.schema import (
     Answers,
     Entry,
@@ -63,6 +62,39 @@ class Kind(KindEntry, _Named):
 
 
 @dataclass(frozen=True)
+class SourceGroup:
+    """Files that are compiled alike."""
+
+    sources: tuple[Path, ...] = ()
+    flags: tuple[str, ...] = ()
+    folders: tuple[Path, ...] = ()
+    """Searched for headers."""
+
+
+@dataclass(frozen=True)
+class OutsideBuild:
+    """How to compile and link a user's implementation for one target."""
+
+    name: str
+    problem: str = ""
+    """Why it cannot be built, if that is known beforehand."""
+    own: SourceGroup = SourceGroup()
+    glue: SourceGroup = SourceGroup()
+    groups: tuple[SourceGroup, ...] = ()
+    """What it takes from PQClean or SUPERCOP."""
+    cc: tuple[str, ...] = ()
+    link_flags: tuple[str, ...] = ()
+    link_files: tuple[Path, ...] = ()
+    link_options: tuple[str, ...] = ()
+    """They follow the files."""
+    has_shared_library: bool = False
+    functions: tuple[str, ...] = ()
+    """Those that the glue calls."""
+    left_out: tuple[tuple[str, str], ...] = ()
+    """Files of the folder, each with the reason."""
+
+
+@dataclass(frozen=True)
 class Piece:
     """How to make one binary for one target."""
 
@@ -87,27 +119,16 @@ class Piece:
     """Searched for headers."""
     shims: tuple[str, ...] = ()
     """Further folders of our headers under impls/, searched before upstream's usual ones."""
-    outside_folder: Path | None = None
-    outside_sources: tuple[Path, ...] = ()
-    further_folders: tuple[Path, ...] = ()
     archives: tuple[Path, ...] = ()
-    """These four are for a user's own code."""
+    outside_folder: Path | None = None
+    outside: OutsideBuild | None = None
+    """These two are for a user's implementation."""
+    root: Path | None = None
+    """The user's catalog that defines it. Its `sources` lie there, or else in impls/."""
     settings: str = ""
     """The build settings that the user gave it, in words for a reader and without their paths."""
     cmake: tuple[str, ...] = ()
     """If set, upstream is built by its own CMake with these options."""
-
-
-@dataclass(frozen=True)
-class OutsideCode:
-    """A user's folder, as the build stage has found it to be."""
-
-    name: str
-    implementation: Implementation
-    piece: Piece
-    is_pke: bool
-    sizes: Mapping[str, int]
-    """All 0 if api.h does not compile; the build then says why."""
 
 
 @dataclass(frozen=True)
@@ -138,6 +159,14 @@ class Variant:
     """Where its secret key holds z, if a search from either end would take long."""
     rejection_ignores: tuple[int, int] = (0, 0)
     """The bytes of the ciphertext on which, by design, its rejection key does not depend."""
+    always_valid: tuple[int, int] = (0, 0)
+    """The bytes of the ciphertext in which any value is an honest one, so that none is rejected."""
+    same_as: str | None = None
+    """The variant whose bytes it must give."""
+    vouched_by: tuple[str, ...] = ()
+    """Variants that must pass their checks for this one to pass. A protocol has `needs` instead."""
+    is_own: bool = False
+    """A rule of the user's own catalog made it."""
     answered: bool = True
     """False for a user's code that came without known answers."""
     vector_files: tuple[Path, ...] = ()

@@ -1,31 +1,31 @@
 """Says which targets have a piece, and fills in its entry for one of them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 
 from kembench.base.machine import cpu_features
 from kembench.catalog.model import Piece, Target
+from kembench.catalog.outside import OutsideCode
 from kembench.catalog.reading import CatalogEntries, look_up
 from kembench.catalog.schema import PieceEntry, PieceOnTarget, Row
 from kembench.catalog.templates import filled
 
 CORE = "core"
-OUTSIDE = PieceEntry(hosted=True, missing="outside code needs an operating system")
 PIECE_KEYS = {field.name for field in fields(Piece)}
 
 
 class Pieces:
     def __init__(
-        self, entries: CatalogEntries, targets: Mapping[str, Target], outside: Iterable[Piece]
+        self, entries: CatalogEntries, targets: Mapping[str, Target], outside: Iterable[OutsideCode]
     ) -> None:
         self._entries = entries
         self._targets = targets
-        self._outside = {piece.name: piece for piece in outside}
+        self._outside = {code.key: code for code in outside}
         listed = entries.merged.pieces
         self.entries = {
             key: listed[own.like].changed_by(own) if own.like else own
             for key, own in listed.items()
-        } | dict.fromkeys(self._outside, OUTSIDE)
+        } | {key: _outside_entry(code) for key, code in self._outside.items()}
         self._offered = {
             key: {name for name, target in targets.items() if _entry_on(entry, target)}
             for key, entry in self.entries.items()
@@ -40,14 +40,25 @@ class Pieces:
 
     def piece(self, key: str, target_name: str, row: Row) -> Piece:
         if key in self._outside:
-            return self._outside[key]
+            return self._outside[key].piece_on(target_name)
         common, target = self.entries[key], self._targets[target_name]
         special = _entry_on(common, target) or PieceOnTarget()
         with self._entries.at("pieces", key):
             if other := _replacement(special, target, row):
                 look_up(f"on.{target.name}.use", other, self.entries)
                 return self.piece(other, target_name, row)
-            return _filled_piece(key, common, special, row)
+            piece = _filled_piece(key, common, special, row)
+        return replace(piece, root=self._entries.own_folder("pieces", key))
+
+    def is_outside(self, key: str) -> bool:
+        return key in self._outside
+
+
+def _outside_entry(code: OutsideCode) -> PieceEntry:
+    if code.only_on:
+        missing = f"this folder is written for {code.only_on}"
+        return PieceEntry(on={code.only_on: PieceOnTarget()}, missing=missing)
+    return PieceEntry(hosted=True, missing="outside code needs an operating system")
 
 
 def _entry_on(piece: PieceEntry, target: Target) -> PieceOnTarget | None:

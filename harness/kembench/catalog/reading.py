@@ -2,13 +2,26 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from kembench.base.documents import read_toml
 from kembench.catalog.schema import REQUIRED_IN_RULE, CatalogFile, Rule
 from kembench.errors import InputError
+
+MAX_OWN_FILES = 100
+OWN_SECTIONS = (
+    "rules",
+    "pieces",
+    "tables",
+    "parameters",
+    "components",
+    "targets",
+    "known_leaks",
+    "rough_costs",
+)
+"""The others need Python that knows of them, or a pinned source."""
 
 Value = TypeVar("Value")
 ReadFile = Callable[[Path], CatalogFile]
@@ -35,6 +48,13 @@ class CatalogEntries:
     merged: CatalogFile
     places: Mapping[tuple[str, str | int], str]
     """By section and name, or by section and index, the file and the key of each entry."""
+    own: Path | None = None
+    """The user's folder of further files, if any."""
+    own_places: frozenset[tuple[str, str | int]] = frozenset()
+
+    def own_folder(self, section: str, name: str | int) -> Path | None:
+        """None unless the user's files define the entry."""
+        return self.own if (section, name) in self.own_places else None
 
     @contextmanager
     def at(self, section: str, name: str | int) -> Iterator[None]:
@@ -49,15 +69,40 @@ def _read_file(path: Path) -> CatalogFile:
 
 
 def read_entries(root: Path, read_file: ReadFile = _read_file) -> CatalogEntries:
-    merged: dict[str, Any] = {"rules": []}
-    places: dict[tuple[str, str | int], str] = {}
+    nothing = CatalogEntries(root, CatalogFile(), {})
+    return _with_files(nothing, _files_in(root / "catalog"), read_file)
+
+
+def with_own_entries(entries: CatalogEntries, folder: Path) -> CatalogEntries:
+    """With the catalog files that lie directly in the user's folder."""
+    files = _files_in(folder)
+    if not 0 < len(files) <= MAX_OWN_FILES:
+        raise InputError(
+            f"{folder} must hold from 1 to {MAX_OWN_FILES} catalog files, named *.toml"
+        )
+    whole = _with_files(entries, files, _read_file)
+    own_places = frozenset(whole.places.keys() - entries.places.keys())
+    for section, name in own_places:
+        if section not in OWN_SECTIONS:
+            sections = ", ".join(OWN_SECTIONS)
+            raise InputError(f"{whole.places[section, name]}: your catalog can only add {sections}")
+    return replace(whole, own=folder, own_places=own_places)
+
+
+def _files_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob("[!.]*.toml"))
+
+
+def _with_files(earlier: CatalogEntries, files: list[Path], read_file: ReadFile) -> CatalogEntries:
+    merged: dict[str, Any] = earlier.merged.given() | {"rules": list(earlier.merged.rules)}
+    places = dict(earlier.places)
 
     def claim(section: str, name: str | int, place: str) -> None:
         if (section, name) in places:
             raise InputError(f"{place}: it is defined twice; see {places[section, name]}")
         places[section, name] = place
 
-    for path in sorted((root / "catalog").glob("[!.]*.toml")):
+    for path in files:
         sections = read_file(path).given()
         for place, rule in _whole_rules(path, sections.pop("rules", [])):
             claim("rules", len(merged["rules"]), place)
@@ -69,7 +114,7 @@ def read_entries(root: Path, read_file: ReadFile = _read_file) -> CatalogEntries
             for name in entries:
                 claim(section, name, f"{path}: {section}.{name}")
             merged[section] = merged.get(section, {}) | entries
-    return CatalogEntries(root, CatalogFile.model_construct(**merged), places)
+    return CatalogEntries(earlier.root, CatalogFile.model_construct(**merged), places)
 
 
 def _whole_rules(path: Path, rules: list[Rule]) -> Iterator[tuple[str, Rule]]:

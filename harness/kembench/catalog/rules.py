@@ -46,6 +46,7 @@ class Expander:
         pieces = tuple(filled("pieces", key, row) for key in rule.pieces)
         for key in pieces:
             look_up("pieces", key, self.pieces.entries)
+        same_as = filled("same_as", rule.same_as, row)
         return Variant(
             name=name,
             kind=kind,
@@ -69,6 +70,10 @@ class Expander:
             if (z := rule.rejection_secret)
             else None,
             rejection_ignores=_byte_range("rejection_ignores", rule.rejection_ignores, row),
+            always_valid=_byte_range("always_valid", rule.always_valid, row),
+            same_as=same_as or None,
+            vouched_by=(same_as,) if same_as else (),
+            label=filled("label", rule.label, row) or None,
             components=tuple(rule.components),
             steps=self._steps(rule),
             on_request=rule.on_request,

@@ -186,7 +186,9 @@ class Answers(Entry):
     release: str = ""
     """Its name in the vectors of whichever release of liboqs is in use."""
     rsp: str = ""
-    """The path of a vector file."""
+    """The path of a vector file. In a user's catalog, it starts from that folder."""
+    digest: str = ""
+    """The SHA-256 of the first vector of NIST's response file, as PQClean gives it."""
     wrong_weight: str = ""
     """McEliece's `n,t`, to try ciphertexts with other numbers of errors."""
     rate: str = ""
@@ -217,6 +219,11 @@ class Rule(Entry):
     public: list[ByteRange] = []
     rejection_secret: str | None = None
     rejection_ignores: ByteRange = ["0", "0"]
+    always_valid: ByteRange = ["0", "0"]
+    """The bytes of the ciphertext in which any value is an honest one, as in an X25519 share."""
+    same_as: str = ""
+    """Another variant, whose bytes it must give. That counts as known answers."""
+    label: str = ""
     answers: Answers = Answers()
     slow_keygen: bool = False
     """A row of a table may say so too."""

@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Sequence
 
+from kembench.base.names import VariantName
 from kembench.base.patterns import MAX_PATTERN_LENGTH, MAX_PATTERNS, Pattern
 from kembench.catalog.load import Catalog
 from kembench.catalog.model import Variant
@@ -25,9 +26,19 @@ def select(catalog: Catalog, patterns: Sequence[str]) -> list[Variant]:
 
 
 def own_variants(catalog: Catalog) -> list[str]:
-    """The KEMs made of the user's own code: what a command takes when it has no pattern."""
-    variants = catalog.variants.values()
-    return [one.name for one in variants if catalog.implementation_of(one) and not one.needs]
+    """What a command takes when it has no pattern: the user's own code, without protocols.
+
+    Their MAC or signature goes into many constructions, of which those over ML-KEM stand for all.
+    """
+    own = [one for one in catalog.variants.values() if catalog.is_users(one) and not one.needs]
+    return [one.name for one in own if not _is_over_other_primitive(catalog, one)]
+
+
+def _is_over_other_primitive(catalog: Catalog, variant: Variant) -> bool:
+    name = VariantName.parse(variant.name)
+    is_construction = any(catalog.is_users(catalog.variants[one]) for one in variant.vouched_by)
+    is_primitive = name.is_outside_kem or variant.is_own or not variant.kind.labelled
+    return is_construction and not is_primitive and not name.primitive.startswith("ml-kem-")
 
 
 def select_default(catalog: Catalog) -> list[Variant]:

@@ -151,13 +151,20 @@ def additions(command: Callable[..., None]) -> Any:
         multiple=True,
         metavar="NAME=DIR",
         callback=named_folders,
-        help="Your own KEM as ext/NAME, or your own PKE as pke-NAME.",
+        help="Your own KEM as ext/NAME, PKE as pke-NAME, signature as sig/NAME or MAC as mac/NAME.",
     )
     @click.option(
         "--supercop",
         type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
         metavar="DIR",
         help="A SUPERCOP tree with further headers and libraries for it.",
+    )
+    @click.option(
+        "--catalog",
+        "own_catalog",
+        type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+        metavar="DIR",
+        help="Further catalog files, and the C that they name: your own constructions.",
     )
     @click.option(
         "--config",
@@ -171,6 +178,7 @@ def additions(command: Callable[..., None]) -> Any:
         sources: dict[str, Path],
         folders: dict[str, Path],
         supercop: Path | None,
+        own_catalog: Path | None,
         own_config: Path | None,
         **others: Any,
     ) -> None:
@@ -179,6 +187,7 @@ def additions(command: Callable[..., None]) -> Any:
             {name: Implementation(one.resolve()) for name, one in folders.items()},
             supercop,
             TypedPaths(sources, folders, own_config and own_config.absolute()),
+            own_catalog,
         )
         if own_config:
             from kembench.profiles.own_code import with_profile

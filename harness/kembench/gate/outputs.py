@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from Crypto.Hash import SHAKE256
 
 from kembench.build.variants import Build
+from kembench.checks.answers.conformance import may_have_own_randomness
 from kembench.gate.verdicts import OutputChange
 from kembench.measure.faults import VariantFault
 from kembench.runs.model import Failure, Stage
@@ -51,15 +52,20 @@ class _Recording:
     parameters: Mapping[str, int]
     seed: int
     calls: list[tuple[_Call, Outputs]] = field(default_factory=list)
+    made: int = 0
 
     def call(self, operation: str, known: Mapping[str, bytes], title: str = "") -> Outputs:
         inputs = {name: known[name] for name in self.opened.variant.kind.calls[operation]}
-        call = _Call(operation, title or operation, inputs, f"{self.seed} call {len(self.calls)}")
-        self.calls.append((call, outputs := call.on(self.opened)))
+        call = _Call(operation, title or operation, inputs, f"{self.seed} call {self.made}")
+        outputs = call.on(self.opened)
+        self.made += 1
+        # What it draws from a source of its own, the head cannot repeat.
+        if not may_have_own_randomness(self.opened.variant) or call.on(self.opened) == outputs:
+            self.calls.append((call, outputs))
         return outputs
 
     def draw(self, purpose: str, length: int) -> bytes:
-        return _stream(f"{self.seed} {purpose} {len(self.calls)}")(length)
+        return _stream(f"{self.seed} {purpose} {self.made}")(length)
 
     def keys(self, rounds: int) -> Iterator[Outputs]:
         """For each round a key pair, which stays the same if it is slow to make."""

@@ -163,7 +163,8 @@ class Gate:
             f"{name} on {target}, {reason}"
             for (name, target), reason in (skipped | self._misfits).items()
         ]
-        own = {one.variant: self._implementation_name(one.variant) for one in after}
+        head = self._head.catalog
+        own = {one.variant: head.implementation_name(head.variants[one.variant]) for one in after}
         absent, unreadable = self._base.absent, self._base.unreadable
         for variant, target in dict.fromkeys((one.variant, one.target) for one in after):
             if reason := absent.get(own[variant]):
@@ -172,14 +173,6 @@ class Gate:
                 comparison.base_failures.append(Failure.of(variant, target, Stage.BUILD, reason))
         others = [one for one in after if own[one.variant] not in (*absent, *unreadable)]
         comparison.note_membership(before, others)
-
-    def _implementation_name(self, variant: str) -> str:
-        """Empty if the variant is none of the user's."""
-        catalog = self._head.catalog
-        used = catalog.implementation_of(catalog.variants[variant])
-        return next(
-            (name for name, one in catalog.additions.implementations.items() if one is used), ""
-        )
 
     def _judge_base(self, comparison: Comparison, settings: GateSettings) -> None:
         """A wrong answer is the commit's own. Any other failure may be due to how we built it."""

@@ -52,7 +52,9 @@ def two_sides(
     commit = _git(unknown, "--verify", "--end-of-options", f"{reference}^{{commit}}")
     is_kembench = (top / "catalog" / "core.toml").is_file() and (top / "impls").is_dir()
     if not (is_kembench or additions.folders):
-        raise InputError(f"{top} is no kembench checkout; say what to gate with --impl or --source")
+        raise InputError(
+            f"{top} is no kembench checkout; say what to gate with --impl, --catalog or --source"
+        )
     entries = read_entries(top if is_kembench else data_root())
     head = Side("the working tree", load_catalog(additions, entries))
     with TemporaryDirectory(prefix="kembench-base-") as temporary:
@@ -91,13 +93,16 @@ class _BaseFinder:
             label += f" with the pinned {' and '.join(pinned)}"
         own = {name: one for name in head.implementations if (one := self._implementation(name))}
         absent = {
-            name: "the base commit has no api.h in its folder, and no folder like it has vanished"
+            name: f"the base commit has no {'api.h in its' if one.marker == 'api.h' else 'such'} "
+            "folder, and no folder like it has vanished"
             if one.folder.is_relative_to(self._export.top)
             else "its folder is outside this repository"
             for name, one in head.implementations.items()
             if name not in own
         }
-        catalog, unreadable = _load(Additions(sources, own, head.supercop), entries)
+        files = head.catalog and self._folder("the catalog", head.catalog, head.catalog, ".")
+        additions = Additions(sources, own, head.supercop, catalog=files)
+        catalog, unreadable = _load(additions, entries)
         gaps = tuple(self._export.gaps.values())
         return Side(label, catalog, absent, unreadable, gaps, tuple(self._remarks))
 
@@ -116,7 +121,7 @@ class _BaseFinder:
     def _implementation(self, name: str) -> Implementation | None:
         now, typed = self._head.implementations[name], self._head.typed.folders.get(name)
         then = now if typed else self._configured.get(name, now)
-        folder = self._folder(name, now.folder, typed or then.folder, "api.h")
+        folder = self._folder(name, now.folder, typed or then.folder, now.marker)
         if folder is None:
             return None
         # The head's known answers would fail a base whose outputs differ, and so hide the change.

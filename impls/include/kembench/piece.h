@@ -31,6 +31,8 @@ typedef struct {
     const kb_commitment *commitment;
     kb_driver *driver;
     kb_component components[KB_MAX_COMPONENTS];
+    /* The KEM that the piece `keep-kem` has put aside, so that a construction can hold two. */
+    const kb_kem *kept_kem;
 } kb_stack;
 
 /* Replaces an earlier piece's component of that name. */

@@ -1,28 +1,42 @@
-"""Works out how to build a user's folder, as it is."""
+"""Chooses the files of a user's folder that are compiled."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
+from kembench.catalog.additions import BuildSettings
 from kembench.errors import InputError
 
 MAX_NAME_LENGTH = 64
 MAX_FILES = 2000
-SOURCE_SUFFIXES = (".c", ".s", ".S")
-OWN_RANDOM_SOURCES = ("rng.c", "randombytes.c")
-PQCLEAN_COMMON = ("aes", "sha2", "sp800-185", "nistseedexpander")
+CPP_SUFFIXES = (".cc", ".cpp", ".cxx")
+SOURCE_SUFFIXES = (".c", ".s", ".S", *CPP_SUFFIXES)
+HEADER_SUFFIXES = (".h", ".hpp", ".inc")
+OWN_RANDOM_SOURCES = ("rng", "randombytes")
 
 
 @dataclass(frozen=True)
 class Layout:
-    is_pke: bool
-    namespace: str | None
-    """The prefix of a PQClean folder's names."""
+    folders: tuple[Path, ...]
+    """Searched for headers: the folder, and then its `includes`."""
     sources: tuple[Path, ...]
-    common: tuple[str, ...]
-    """Files of PQClean's common code that it uses and does not hold."""
-    defines_namespace: bool
-    uses_openssl: bool
+    left_out: Mapping[str, str]
+    """By name, why a source file is not compiled."""
+    texts: Mapping[Path, str]
+    """The sources, and the headers that lie beside them or in `folders`, without comments."""
+
+    @cached_property
+    def included(self) -> set[str]:
+        return {name for text in self.texts.values() for name in includes_in(text)}
+
+    def header(self, name: str) -> Path | None:
+        return next((path for one in self.folders if (path := one / name).is_file()), None)
+
+    def mentions(self, expression: str) -> bool:
+        return any(re.search(expression, text) for text in self.texts.values())
 
 
 def check_name(name: str) -> None:
@@ -38,57 +52,95 @@ def check_name(name: str) -> None:
         )
 
 
-def read_layout(folder: Path) -> Layout:
-    if not (folder / "api.h").is_file():
-        inner = ", ".join(sorted(path.parent.name for path in folder.glob("*/api.h"))[:8])
-        raise InputError(
-            f"{folder} has no api.h{f'; name one of its folders: {inner}' if inner else ''}"
-        )
-    paths = [
-        path for path in sorted(folder.iterdir()) if path.suffix in (*SOURCE_SUFFIXES, ".h", ".inc")
-    ]
-    if len(paths) > MAX_FILES:
-        raise InputError(f"{folder} has more than the limit of {MAX_FILES:,} source files")
-    texts = {
-        path: _code_of(path) for path in paths if path.is_file() and not path.name.startswith(".")
-    }
-    included = {
-        name for text in texts.values() for name in re.findall(r'#\s*include\s*[<"]([^>"]+)', text)
-    }
+def read_layout(folder: Path, settings: BuildSettings) -> Layout:
+    folders = (folder, *(folder / name for name in settings.includes))
+    for one in folders[1:]:
+        if not one.is_dir():
+            raise InputError(f"includes: there is no folder {one}")
+    named = {folder / name for name in settings.sources or ()}
+    found = _candidates(folder, settings.sources)
+    beside = dict.fromkeys((*folders, *(path.parent for path in found)))
+    headers = _files(folder, (path for one in beside for path in one.iterdir()), HEADER_SUFFIXES)
+    texts = {path: code_of(path) for path in (*found, *headers)}
+    included = {Path(name).name for text in texts.values() for name in includes_in(text)}
+    reasons = {path: _why_left_out(path, texts[path]) for path in found if path not in named}
+    dropped = {path: reason for path, reason in reasons.items() if reason}
     sources = [
         path
-        for path, text in texts.items()
-        if path.suffix in SOURCE_SUFFIXES
-        and path.name not in (*OWN_RANDOM_SOURCES, *included)
-        and not re.search(r"\b(int|void)\s+main\s*\(", text)
+        for path in found
+        if path in named or (path not in dropped and path.name not in included)
     ]
-    if not sources:
-        raise InputError(f"{folder} has no C or assembly files besides programs")
-    api = texts[folder / "api.h"]
-    namespace = re.search(r"#\s*define\s+(\w+)_CRYPTO_PUBLICKEYBYTES\b", api)
-    plain = re.search(r"#\s*define\s+CRYPTO_PUBLICKEYBYTES\b", api)
-    common = [
-        name
-        for name in PQCLEAN_COMMON
-        if f"{name}.h" in included and not (folder / f"{name}.h").exists()
-    ]
-    if "nistseedexpander" in common and "aes" not in common:
-        common.append("aes")
-    return Layout(
-        is_pke="PKE_MESSAGEBYTES" in api,
-        namespace=namespace[1] if namespace and not plain else None,
-        sources=tuple(sources),
-        common=tuple(f"common/{name}.c" for name in common),
-        defines_namespace=any(
-            re.search(r"#\s*define\s+CRYPTO_NAMESPACE\b", text) for text in texts.values()
-        ),
-        uses_openssl=any(name.startswith("openssl/") for name in included),
-    )
+    if not sources and not settings.link:
+        raise InputError(
+            f"{folder} has no C, C++ or assembly files besides programs{or_inner(folder)}"
+        )
+    left_out = {_name_in(folder, path): reason for path, reason in dropped.items()}
+    if settings.sources is None and not settings.link:
+        left_out |= _in_subfolders(folder, included)
+    kept = {path: text for path, text in texts.items() if path not in dropped}
+    return Layout(folders, tuple(sources), left_out, kept)
 
 
-def _code_of(path: Path) -> str:
+def or_inner(folder: Path) -> str:
+    """The end of an error, for a folder that only holds implementations. Otherwise empty."""
+    inner = ", ".join(sorted(path.parent.name for path in folder.glob("*/api.h"))[:8])
+    return f"; name one of its folders: {inner}" if inner else ""
+
+
+def includes_in(code: str) -> list[str]:
+    return re.findall(r'#\s*include\s*[<"]([^>"]+)', code)
+
+
+def code_of(path: Path) -> str:
     """Without comments."""
     try:
         return re.sub(r"/\*.*?\*/|//[^\n]*", " ", path.read_text("latin-1"), flags=re.S)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
+
+
+def _candidates(folder: Path, patterns: tuple[str, ...] | None) -> list[Path]:
+    if patterns is None:
+        return _files(folder, folder.iterdir(), SOURCE_SUFFIXES)
+    found: list[Path] = []
+    for pattern in patterns:
+        try:
+            paths = [folder / pattern] if (folder / pattern).is_file() else folder.glob(pattern)
+            matches = _files(folder, paths, SOURCE_SUFFIXES)
+        except (ValueError, NotImplementedError) as error:
+            raise InputError(f"sources: {pattern!r} is no glob from the folder: {error}") from error
+        if not matches:
+            raise InputError(f"sources: {pattern} matches no C, C++ or assembly file in {folder}")
+        found += matches
+    return _files(folder, dict.fromkeys(found), SOURCE_SUFFIXES)
+
+
+def _files(folder: Path, paths: Iterable[Path], suffixes: tuple[str, ...]) -> list[Path]:
+    fitting = (path for path in paths if path.suffix in suffixes and not path.name.startswith("."))
+    files = list(islice(filter(Path.is_file, fitting), MAX_FILES + 1))
+    if len(files) > MAX_FILES:
+        raise InputError(f"{folder} has more than the limit of {MAX_FILES:,} source files")
+    return sorted(files)
+
+
+def _why_left_out(path: Path, code: str) -> str | None:
+    if re.search(r"\b(int|void)\s+main\s*\(", code):
+        return "it is a program"
+    if path.stem in OWN_RANDOM_SOURCES and re.search(r"\brandombytes\s*\([^;{]*\)\s*\{", code):
+        return "kembench supplies randombytes"
+    return None
+
+
+def _in_subfolders(folder: Path, included: set[str]) -> dict[str, str]:
+    inner = (one for one in sorted(folder.iterdir()) if one.is_dir() and one.name[0] != ".")
+    return {
+        f"{one.name}/": "only `sources` takes files from a subfolder"
+        for one in inner
+        if any(
+            path.suffix in SOURCE_SUFFIXES and path.name not in included for path in one.glob("*")
+        )
+    }
+
+
+def _name_in(folder: Path, path: Path) -> str:
+    return str(path.relative_to(folder))

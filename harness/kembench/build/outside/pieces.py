@@ -1,119 +1,174 @@
-"""Turns a user's folder into a piece, and reads its sizes from its api.h."""
+"""Turns a user's folder into a piece for each target."""
 
-import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from kembench.base.digests import digest_of
-from kembench.base.programs import run_program
+from kembench.base.locations import data_root
 from kembench.base.progress import notice
-from kembench.build.outside.folder import Layout, check_name, read_layout
-from kembench.build.outside.supercop_tree import read_supercop_tree
+from kembench.build.outside.api import Api, Probe, read_api
+from kembench.build.outside.folder import CPP_SUFFIXES, Layout, check_name, read_layout
+from kembench.build.outside.glue import choose_glue
+from kembench.build.outside.libraries import linked
+from kembench.build.outside.pqclean import common_code, first_answer_digest, written_for
+from kembench.build.outside.supercop_tree import header_folders, supercop_code
 from kembench.build.toolchain import find_toolchain
-from kembench.catalog.additions import Implementation
-from kembench.catalog.load import targets_of
-from kembench.catalog.model import OutsideCode, Piece
-from kembench.catalog.reading import CatalogEntries
-from kembench.errors import InputError, MachineError
-
-MAX_BYTES = {"pk": 1 << 23, "sk": 1 << 23, "ct": 1 << 20, "ss": 1 << 16}
-"""For a PKE, `ss` stands for its plaintext."""
-
-KEM_MACROS = (
-    "CRYPTO_PUBLICKEYBYTES",
-    "CRYPTO_SECRETKEYBYTES",
-    "CRYPTO_CIPHERTEXTBYTES",
-    "CRYPTO_BYTES",
-)
-PKE_MACROS = ("PKE_PUBLICKEYBYTES", "PKE_SECRETKEYBYTES", "PKE_CIPHERTEXTBYTES", "PKE_MESSAGEBYTES")
-SUPERCOP_NAMES = (
-    "-DCRYPTO_NAMESPACE(name)=crypto_kem_##name",
-    "-D_CRYPTO_NAMESPACE(name)=_crypto_kem_##name",
-    "-DCRYPTO_SHARED_NAMESPACE(name)=kb_shared_##name",
-    "-D_CRYPTO_SHARED_NAMESPACE(name)=_kb_shared_##name",
-    "-DCRYPTO_ALIGN(n)=__attribute__((aligned(n)))",
-)
-"""As in SUPERCOP, CRYPTO_NAMESPACE(dec) is another name for crypto_kem_dec."""
+from kembench.catalog.additions import BuildSettings, Implementation
+from kembench.catalog.model import OutsideBuild, Piece, SourceGroup, Target
+from kembench.catalog.outside import Interface, OutsideCode
+from kembench.catalog.targets import why_unavailable
+from kembench.errors import InputError, KembenchError
+from kembench.runs.model import without_paths
 
 
 def describe_outside(
-    entries: CatalogEntries, name: str, implementation: Implementation, supercop: Path | None
+    targets: Mapping[str, Target],
+    name: str,
+    implementation: Implementation,
+    supercop: Path | None,
+    like: Api | None = None,
 ) -> OutsideCode:
+    """`like` is the interface of the variant that its `same_as` names."""
     check_name(name)
-    layout, tree = read_layout(implementation.folder), read_supercop_tree(supercop)
-    if layout.is_pke and implementation.rsp:
-        notice(f"{name} is a PKE, so its rsp is not used: such files hold the answers of KEMs")
-    own_flags = [f"-DKB_NAMESPACE={layout.namespace}"] if layout.namespace else []
-    if layout.uses_openssl:
-        own_flags.append("-DKB_USES_OPENSSL")
-    adapter = (
-        "primitives/pqclean_kem.c"
-        if layout.namespace
-        else "outside/pke.c"
-        if layout.is_pke
-        else "outside/kem.c"
-    )
-    piece = Piece(
-        # The user's name never reaches a file name, a command or the worker.
-        name=f"outside-{digest_of(name)[:8]}",
-        sources=(adapter, "outside/support.c"),
-        backend="outside+openssl" if layout.uses_openssl else "outside",
-        flags=() if layout.defines_namespace else SUPERCOP_NAMES,
-        own_flags=tuple(own_flags),
-        libraries=("m", "crypto") if layout.uses_openssl or tree.archives else ("m",),
-        upstream="pqclean",
-        shims=("outside/include",),
-        upstream_sources=layout.common,
-        outside_sources=(*layout.sources, *tree.sources),
-        outside_folder=implementation.folder,
-        further_folders=tree.folders,
-        archives=tree.archives,
-    )
-    sizes = _read_sizes(entries, piece, layout)
-    return OutsideCode(name, implementation, piece, layout.is_pke, sizes)
+    for target in implementation.on.keys() - targets.keys():
+        raise InputError(f"impl.{name}.on: no target {target!r}; they are {', '.join(targets)}")
+    native = [one for one in targets.values() if one.is_native and not why_unavailable(one)]
+    usual = native[-1] if native else targets["ref"]
+    folder = _Folder(name, implementation, supercop, like, usual)
+    api = folder.read(usual)[1]
+    if api.interface is not Interface.KEM and implementation.rsp:
+        kind = api.interface.upper() if len(api.interface) == 3 else api.interface
+        notice(f"{name} is a {kind}, so its rsp is not used: such files hold the answers of KEMs")
+
+    @cache
+    def piece_on(target: str) -> Piece:
+        return folder.piece(targets[target], api)
+
+    digest = first_answer_digest(implementation.folder, api.namespace)
+    only_on = written_for(api.namespace)
+    return OutsideCode(name, implementation, api.interface, api.sizes, piece_on, only_on, digest)
 
 
-def _read_sizes(entries: CatalogEntries, piece: Piece, layout: Layout) -> dict[str, int]:
-    """Has the compiler work them out, as the lengths of arrays; nothing is run."""
-    prefix = f"{layout.namespace}_" if layout.namespace else ""
-    macros = dict(zip(MAX_BYTES, PKE_MACROS if layout.is_pke else KEM_MACROS, strict=True))
-    arrays = "".join(
-        f"char kb_size_{key}[{prefix}{macro}] = {{0}};\n" for key, macro in macros.items()
-    )
-    folders = (
-        piece.outside_folder,
-        entries.root / "impls" / piece.shims[0],
-        *piece.further_folders,
-    )
-    toolchain = find_toolchain(targets_of(entries)["ref"])
-    command = [
-        *toolchain.command,
-        *toolchain.flags,
-        *piece.flags,
-        *(f"-I{one}" for one in folders),
-        # These two would hide or pad the arrays.
-        "-fno-lto",
-        "-fno-sanitize=all",
-        "-w",
-        "-S",
-        "-xc",
-        "-o-",
-        "-",
-    ]
-    try:
-        assembly = run_program(
-            command,
-            doing="reading api.h",
-            cwd=piece.outside_folder,
-            given=f"#include <api.h>\n{arrays}",
+@dataclass(frozen=True)
+class _Folder:
+    name: str
+    implementation: Implementation
+    supercop: Path | None
+    like: Api | None
+    usual: Target
+    """The fastest target of this machine, whose compiler reads api.h."""
+
+    def settings(self, target: Target) -> BuildSettings:
+        """A compiler that is named for all targets is meant for this machine."""
+        general = self.implementation.settings
+        own = self.implementation.on.get(target.name, general)
+        return own if target.is_native or own.cc != general.cc else replace(own, cc=())
+
+    def read(self, target: Target) -> tuple[Layout, Api]:
+        settings, folder = self.settings(target), self.implementation.folder
+        layout = read_layout(folder, settings)
+        toolchain = find_toolchain(self.usual, self.settings(self.usual).cc)
+        flags = _flags(settings) if target.is_native else _defines(settings)
+        folders = (*layout.folders, _own_headers(), *header_folders(self.supercop))
+        command = [*toolchain.command, *toolchain.flags, *flags, "-std=gnu11"]
+        probe = Probe([*command, *(f"-I{one}" for one in folders)], folder)
+        return layout, read_api(layout, probe, settings.prefix, self.like)
+
+    def piece(self, target: Target, usual_api: Api) -> Piece:
+        """What is wrong on this target fails its build, and nothing else."""
+        settings = self.settings(target)
+        piece = Piece(
+            # The user's name never reaches a file name, a command or the worker.
+            name=f"outside-{digest_of(self.name)[:8]}",
+            sources=(),
+            backend="outside",
+            upstream="pqclean",
+            outside_folder=self.implementation.folder,
+            settings=_in_words(settings),
         )
-    except MachineError:
-        return dict.fromkeys(macros, 0)
-    sizes = {
-        key: int(size) for key, size in re.findall(r"\.size\s+kb_size_(\w+),\s*(\d+)", assembly)
-    }
-    for key, limit in MAX_BYTES.items():
-        if not 0 < sizes.get(key, 0) <= limit:
-            raise InputError(
-                f"{piece.outside_folder}/api.h: {macros[key]} must be from 1 to {limit:,}"
-            )
-    return sizes
+        try:
+            layout, api = self.read(target)
+            if problem := api.problem or _other_sizes(api, usual_api, target, self.usual):
+                raise InputError(problem)
+            build = self._build(layout, api, target)
+        except KembenchError as error:
+            return replace(piece, outside=OutsideBuild(self.name, problem=str(error)))
+        backend = "outside+openssl" if "-lcrypto" in build.link_options else "outside"
+        return replace(piece, backend=backend, outside=build)
+
+    def _build(self, layout: Layout, api: Api, target: Target) -> OutsideBuild:
+        settings = self.settings(target)
+        glue = choose_glue(api, layout, settings.prefix)
+        common = common_code(self.implementation.folder, layout)
+        tree = supercop_code(self.supercop, layout, target)
+        libraries = linked(self.implementation.folder, settings.link)
+
+        shims = data_root() / "impls" / "shims"
+        shared = [shims / "pqclean", *filter(None, [common.folder])]
+        folders = (*layout.folders, _own_headers(), *(shared[::-1] if common.is_beside else shared))
+        folders += (*tree.folders, shims)
+        own_names = layout.mentions(r"#\s*define\s+CRYPTO_NAMESPACE\b")
+        flags = (*(() if own_names else glue.supercop_names()), *_flags(settings))
+        glue_flags = (*flags, *glue.flags(api, layout, settings.prefix), "-std=gnu11")
+        # A library of the user's may be their own libcrypto.
+        uses_openssl = not libraries.files and any(
+            name.startswith("openssl/") and not layout.header(name) for name in layout.included
+        )
+        if uses_openssl:
+            glue_flags += ("-DKB_USES_OPENSSL",)
+        glue_sources = tuple(_own_headers().parent / name for name in (glue.source, "support.c"))
+        groups = (SourceGroup(common.sources, flags, folders), *tree.groups)
+        own = SourceGroup(layout.sources, flags, folders)
+        names = ["m", *tree.libraries, *(["crypto"] if uses_openssl else [])]
+        if any(path.suffix in CPP_SUFFIXES for one in (own, *groups) for path in one.sources):
+            names.insert(0, "stdc++")
+        return OutsideBuild(
+            name=self.name,
+            own=own,
+            glue=SourceGroup(glue_sources, glue_flags, folders),
+            groups=groups,
+            cc=settings.cc,
+            link_flags=settings.flags,
+            link_files=(*libraries.files, *tree.archives),
+            link_options=(*libraries.options, *(f"-l{name}" for name in dict.fromkeys(names))),
+            has_shared_library=libraries.has_shared,
+            functions=tuple(glue.functions.values()),
+            left_out=tuple(layout.left_out.items()),
+        )
+
+
+def _own_headers() -> Path:
+    """Those of this release, like the glue, even for a base of the gate that is an earlier one."""
+    return data_root() / "impls" / "outside" / "include"
+
+
+def _defines(settings: BuildSettings) -> tuple[str, ...]:
+    return tuple(f"-D{name}={value}" for name, value in settings.defines)
+
+
+def _flags(settings: BuildSettings) -> tuple[str, ...]:
+    return (*settings.flags, *_defines(settings))
+
+
+def _other_sizes(api: Api, usual_api: Api, target: Target, usual: Target) -> str:
+    if api.sizes == usual_api.sizes or not all(api.sizes.values()):
+        return ""
+    return f"its sizes on {target.name} differ from those on {usual.name}; make it two entries"
+
+
+def _in_words(settings: BuildSettings) -> str:
+    compiler = [Path(settings.cc[0]).name, *settings.cc[1:]] if settings.cc else []
+    libraries = [
+        word if word.startswith("-") else Path(word).name
+        for word in settings.link
+        if not word.startswith("-L")
+    ]
+    parts = (
+        shlex.join([*compiler, *_flags(settings)]),
+        f"sources {' '.join(settings.sources)}" if settings.sources else "",
+        f"linked with {' '.join(libraries)}" if libraries else "",
+    )
+    return without_paths("; ".join(filter(None, parts)))

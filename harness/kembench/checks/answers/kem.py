@@ -1,15 +1,19 @@
 """The known answers of a KEM. Each check yields its name once it has passed."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
+from kembench.catalog.additions import Waiver
 from kembench.checks.answers.conformance import check_conformance
 from kembench.checks.answers.drbg import NIST_VECTORS, NistDrbg, vector_seeds
+from kembench.checks.answers.kem_tests import ML_KEM_SIZES
 from kembench.checks.answers.keys import KeyPair, recall_key, remember_key
 from kembench.checks.answers.ml_kem import check_acvp, check_bad_keys
 from kembench.checks.answers.release import check_release
 from kembench.checks.answers.robustness import check_robustness
+from kembench.checks.answers.same_as import check_same_as
 from kembench.checks.answers.tampering import check_changed_ciphertexts
 from kembench.checks.answers.under_test import (
     Depth,
@@ -20,7 +24,11 @@ from kembench.checks.answers.under_test import (
 )
 from kembench.checks.answers.upstream_digests import Vector, check_digest, decapsulate
 from kembench.checks.answers.vector_files import check_vector_file
+from kembench.checks.answers.waivers import unless_waived
 from kembench.worker.session import Draw
+
+ML_KEM_KEY_BYTES = {sizes["pk"] for sizes in ML_KEM_SIZES.values()}
+"""A construction with other keys may take `key_checks` too, but lays them out its own way."""
 
 
 def check_kem(tested: VariantUnderTest) -> Iterator[str]:
@@ -33,6 +41,8 @@ def check_kem(tested: VariantUnderTest) -> Iterator[str]:
             _check_against_model(tested, vector, answers[str(vector.count)])
         yield f"model ({len(first)} vectors, with rejection keys)"
     else:
+        if tested.variant.same_as:
+            yield check_same_as(tested, tested.variant.same_as)
         yield from check_conformance(tested)
         first = [next(vectors)]
     for path in tested.variant.vector_files or ([Path(sources.rsp)] if sources.rsp else []):
@@ -53,19 +63,28 @@ def check_kem(tested: VariantUnderTest) -> Iterator[str]:
         meta = tested.upstream_path("pqclean", f"crypto_kem/{sources.pqclean}/META.yml")
         check_digest(tested, first[:1], meta.read_text().split("nistkat-sha256:")[1].split()[0])
         yield "upstream (first vector)"
+    if sources.digest:
+        check = partial(_check_first_digest, tested, first[0], sources.digest)
+        yield unless_waived(tested, Waiver.PQCLEAN_DIGEST, check)
     if sources.wrong_weight:
         # It imports numpy, which is slow to start.
         from kembench.checks.answers.wrong_weight import check_wrong_weights
 
         yield from check_wrong_weights(tested, first[0].fields["pk"], first[0].fields["sk"])
-    if "key_checks" in tested.parameters:
+    if "key_checks" in tested.parameters and tested.variant.sizes["pk"] in ML_KEM_KEY_BYTES:
         yield check_bad_keys(tested, first[0].fields)
     if sources.acvp and tested.depth >= Depth.STANDARD:
         yield check_acvp(tested)
     if tested.depth >= Depth.BEFORE_TIMING:
-        yield check_changed_ciphertexts(tested, first[0].fields)
+        check = partial(check_changed_ciphertexts, tested, first[0].fields)
+        yield unless_waived(tested, Waiver.CHANGED_CIPHERTEXTS, check)
     if tested.depth >= Depth.STANDARD:
         yield from check_robustness(tested, first[0].fields)
+
+
+def _check_first_digest(tested: VariantUnderTest, first: Vector, expected: str) -> str:
+    check_digest(tested, [first], expected)
+    return "the digest of its first vector"
 
 
 def _vectors(tested: VariantUnderTest) -> Iterator[Vector]:

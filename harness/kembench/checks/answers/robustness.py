@@ -2,9 +2,13 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
+from functools import partial
 
+from kembench.catalog.additions import Waiver
+from kembench.checks.answers.conformance import may_have_own_randomness
 from kembench.checks.answers.drbg import NistDrbg
 from kembench.checks.answers.under_test import Depth, VariantUnderTest
+from kembench.checks.answers.waivers import unless_waived
 from kembench.errors import CheckError
 from kembench.worker.process import WorkerFault
 from kembench.worker.session import Answer
@@ -22,14 +26,18 @@ SECONDS_IN_A_CALL = 0.5
 
 def check_robustness(tested: VariantUnderTest, honest: Mapping[str, bytes]) -> Iterator[str]:
     """`honest` is a vector of known answers."""
+    yield unless_waived(tested, Waiver.BUFFERS, partial(_check_placements, tested, honest))
+    if not tested.build.target.bare_metal:
+        yield unless_waived(tested, Waiver.HEAP, partial(_check_heap, tested, honest))
+    if tested.depth >= Depth.FULL:
+        yield _check_many_round_trips(tested, honest)
+
+
+def _check_placements(tested: VariantUnderTest, honest: Mapping[str, bytes]) -> str:
     placements = ["odd"] if tested.build.target.bare_metal else list(PLACEMENTS)
     for placement in placements:
         _check_placement(tested, honest, placement)
-    yield f"buffers {' and '.join(PLACEMENTS[one] for one in placements)}"
-    if not tested.build.target.bare_metal:
-        yield _check_heap(tested, honest)
-    if tested.depth >= Depth.FULL:
-        yield _check_many_round_trips(tested, honest)
+    return f"buffers {' and '.join(PLACEMENTS[one] for one in placements)}"
 
 
 def _check_placement(tested: VariantUnderTest, honest: Mapping[str, bytes], placement: str) -> None:
@@ -47,6 +55,9 @@ def _check_placement(tested: VariantUnderTest, honest: Mapping[str, bytes], plac
             cause = "needs aligned buffers" if placement == "odd" else "reads beyond a buffer"
             raise CheckError(f"{case}: it seems that it {cause}: {fault}") from fault
         if moved.data != usual.data:
+            again = tested.opened.call(operation, NistDrbg(honest["seed"]).draw, **inputs)
+            if may_have_own_randomness(tested.variant) and again.data != usual.data:
+                continue
             raise CheckError(f"{case}: it gives other bytes")
 
 

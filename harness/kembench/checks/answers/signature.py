@@ -6,6 +6,7 @@ from typing import Any
 
 from kembench.checks.answers.acvp import acvp_tests
 from kembench.checks.answers.drbg import NIST_VECTORS, SEED_BYTES, NistDrbg
+from kembench.checks.answers.forgeries import check_any_signature, check_unmodelled
 from kembench.checks.answers.under_test import (
     Depth,
     VariantUnderTest,
@@ -19,6 +20,9 @@ from kembench.worker.streams import ByteStream
 
 def check_signature(tested: VariantUnderTest) -> Iterator[str]:
     name = tested.variant.answers.liboqs
+    if not name:
+        yield from check_unmodelled(tested, check_any_signature)
+        return
     expected = tested.liboqs_file("tests/KATs/sig/kats.json")[name]
     full = tested.depth >= Depth.FULL
     master, digest = NistDrbg(bytes(range(SEED_BYTES))), hashlib.sha256()

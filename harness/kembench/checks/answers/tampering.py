@@ -48,7 +48,9 @@ def check_changed_ciphertexts(tested: VariantUnderTest, honest: Mapping[str, byt
     changes = sorted(_changes(tested, honest, other_sk), key=lambda one: (one.byte, one.bit))
     judge_changes(changes, honest["ss"], range(*tested.variant.rejection_ignores))
     refuses = not other_sk and 2 * sum(one.secret is None for one in changes) > len(changes)
-    accepted = [change for change in changes if change.is_accepted(rejects_explicitly=refuses)]
+    valid = range(*tested.variant.always_valid)
+    invalid = (change for change in changes if change.byte not in valid)
+    accepted = [change for change in invalid if change.is_accepted(rejects_explicitly=refuses)]
     if accepted and (wrong := _wrongly_accepted(tested, honest, other_sk, accepted)):
         sign = "as ss does not depend on the rejection secret"
         if refuses:

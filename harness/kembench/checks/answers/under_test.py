@@ -98,7 +98,7 @@ def expect_bytes(case: str, name: str, found: bytes, expected: bytes) -> None:
         raise CheckError(f"{case}: {name} differs from the known answer")
 
 
-def flip(data: bytes, index: int) -> bytes:
+def flip(data: bytes, index: int, bit: int = 0) -> bytes:
     changed = bytearray(data)
-    changed[index] ^= 1
+    changed[index] ^= 1 << bit
     return bytes(changed)

@@ -132,6 +132,8 @@ def _verify_variant(
     target = build.target.name
     if name in build.failures:
         return Verification(failures=[Failure.of(name, target, Stage.BUILD, build.failures[name])])
+    if (model := build.catalog.variants[name].same_as or "") in build.failures:
+        return Verification(failures=[Failure.of(name, target, Stage.BUILD, build.failures[model])])
     built, outcome = build.variants[name], Verification()
     with workers.start() as worker:
         for parameters in parameter_sets:

@@ -60,8 +60,9 @@ def _check(probed: ProbedVariant, target: Target) -> LeakCheck:
         for division in disassemble(binary.path).divisions
         if not (outside and division.frames[0].function in outside.public_divisions)
     ]
+    users = {binary.path.name for piece, binary in probed.under_test if piece.outside_folder}
     known = {
-        one: None if outside else _known_reason(catalog, one)
+        one: None if _is_in(one, users) else _known_reason(catalog, one)
         for one in (*_under_test(probed, watched), *divisions)
     }
     if not outside and (checkouts := Checkouts(probed)):
@@ -79,6 +80,11 @@ def _check(probed: ProbedVariant, target: Target) -> LeakCheck:
     findings = list(dict.fromkeys(_finding(one, reason) for one, reason in known.items()))
     findings += [LeakFinding(kind="on liboqs's lists", known=reason) for reason in watched.listed]
     return _judged(variant.name, target, findings, gaps, notes)
+
+
+def _is_in(observation: Observation, binaries: set[str]) -> bool:
+    """No list excuses a finding in the user's code, or in what that calls."""
+    return any(frame.binary in binaries for frame in observation.frames)
 
 
 def _judged(

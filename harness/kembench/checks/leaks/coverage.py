@@ -31,7 +31,7 @@ def gaps_and_notes(probed: ProbedVariant, watched: Watched) -> tuple[list[str], 
     libraries: set[str] = set()
     for piece, binary in probed.under_test:
         code = disassemble(binary.path)
-        if piece.outside_folder or probed.is_from_checkout(piece):
+        if piece.outside_folder or piece.root or probed.is_from_checkout(piece):
             users |= code.cpu_queries
         elif code.cpu_queries:
             libraries.add(piece.upstream or piece.name)

@@ -75,4 +75,4 @@ def _with_probe(catalog: Catalog, variant: Variant) -> Variant:
     """The probe goes on top of the scheme, below any protocol and the driver."""
     place = len(catalog.variants[variant.needs[0] if variant.needs else variant.name].pieces) - 1
     pieces = (*variant.pieces[:place], "leak-probe", *variant.pieces[place:], "leak-control")
-    return replace(variant, pieces=pieces, needs=(), built_for=None)
+    return replace(variant, pieces=pieces, needs=(), vouched_by=(), built_for=None)

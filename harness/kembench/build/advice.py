@@ -1,0 +1,102 @@
+"""Speaks of the build of a user's code in terms of their files, and says what to do."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from kembench.base.programs import run_program
+from kembench.base.progress import notice
+from kembench.build.steps import Unit
+from kembench.catalog.model import OutsideBuild
+from kembench.errors import MachineError
+
+MOST_NAMED = 12
+MISSING_HEADER = re.compile(r"fatal error: '?[^\s':]+'?:? (?:No such file|file not found)")
+UNDEFINED = re.compile(r"undefined (?:reference to [`'](.+?)'|(?:hidden )?symbol: (\S+))")
+
+
+@dataclass(frozen=True)
+class Adviser:
+    build: OutsideBuild
+    target: str
+    units: Sequence[Unit]
+    """Of the piece. The user's own come first."""
+
+    def review(self, objects: Sequence[Path]) -> None:
+        """Names what is not in the binary, although it lies in the folder."""
+        name = self.build.name
+        for file, reason in self.build.left_out:
+            _notice_once(f"{name}: {file} is left out: {reason}")
+        own = self.units[: len(self.build.own.sources)]
+        assembly = [
+            pair for pair in zip(own, objects, strict=False) if pair[0].source.suffix == ".S"
+        ]
+        if assembly and not any(_symbols([made]) for _, made in assembly):
+            files = _listed([unit.source.name for unit, _ in assembly])
+            _notice_once(
+                f"{name}: on {self.target}, {files} gave no code, so only its C will run; "
+                "it may need `defines`"
+            )
+
+    def explain(self, message: str, objects: Sequence[Path]) -> str:
+        if MISSING_HEADER.search(message) and (headers := self._missing_headers()):
+            subject = "the headers {} are" if len(headers) > 1 else "the header {} is"
+            return (
+                f"{subject.format(', '.join(headers))} missing; name the folder under `includes` "
+                "in a config, or for SUPERCOP's headers give --supercop DIR"
+            )
+        if undefined := list(dict.fromkeys(a or b for a, b in UNDEFINED.findall(message))):
+            return self._undefined(undefined, objects)
+        if "recompile with -fPIC" in message:
+            return f"{message}\nall code, and every archive, must be position-independent"
+        if "cc1plus" in message:
+            return f"{message}\nC++ needs the package g++"
+        return message
+
+    def _missing_headers(self) -> list[str]:
+        missing: set[str] = set()
+        for unit in self.units:
+            *options, _, source = unit.command
+            with suppress(MachineError):
+                command = [*options, "-M", "-MG", source]
+                rule = run_program(command, doing="listing headers", cwd=unit.source.parent)
+                words = re.findall(r"(?:\\.|[^\s\\])+", rule.replace("\\\n", " "))[1:]
+                files = (re.sub(r"\\(.)|\$(\$)", r"\1\2", word) for word in words)
+                missing.update(one for one in files if not (unit.source.parent / one).exists())
+        return sorted(missing)
+
+    def _undefined(self, names: Sequence[str], objects: Sequence[Path]) -> str:
+        sentence = f"no source file or library defines {_listed(names)}"
+        ending = "auth" if len(self.build.functions) == 1 else "keypair"
+        if set(names) & set(self.build.functions):
+            own = [*objects[: len(self.build.own.sources)], *self.build.link_files]
+            found = [name for name in _symbols(own) if name.endswith(ending)]
+            if any(name.startswith("_Z") and ending in name for name in _symbols(own)):
+                return f'{sentence}; in C++, declare the functions extern "C"'
+            if found:
+                prefix = found[0].removesuffix(ending)
+                return (
+                    f'{sentence}; it has {_listed(found)}, so set prefix = "{prefix}" in a config'
+                )
+        return f"{sentence}; add the file under `sources`, or the library under `link`, in a config"
+
+
+def _symbols(files: Sequence[Path]) -> list[str]:
+    """The global ones that they define."""
+    with suppress(MachineError):
+        listing = run_program(["nm", "-g", "--defined-only", *files], doing="listing symbols")
+        return re.findall(r"^[0-9a-f]+ \w (\S+)$", listing, re.M)
+    return []
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
+    return ", ".join(names[:MOST_NAMED]) + more
+
+
+@cache
+def _notice_once(text: str) -> None:
+    notice(text)

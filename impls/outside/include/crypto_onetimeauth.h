@@ -1,0 +1,26 @@
+/* SUPERCOP's interface of a MAC whose key is used once. The sizes come from its own api.h. */
+#ifndef KEMBENCH_OUTSIDE_CRYPTO_ONETIMEAUTH_H
+#define KEMBENCH_OUTSIDE_CRYPTO_ONETIMEAUTH_H
+
+#if __has_include(<api.h>)
+#include <api.h>
+#endif
+
+#define crypto_onetimeauth_KEYBYTES CRYPTO_KEYBYTES
+#define crypto_onetimeauth_BYTES CRYPTO_BYTES
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+int crypto_onetimeauth(unsigned char *tag, const unsigned char *message, unsigned long long length,
+                       const unsigned char *key);
+/* kembench compares tags itself, and never calls this. */
+int crypto_onetimeauth_verify(const unsigned char *tag, const unsigned char *message,
+                              unsigned long long length, const unsigned char *key);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
