@@ -119,8 +119,7 @@ def _describe_run(catalog: Catalog, plan: Plan, ready: list[ReadyTarget], peer: 
 
 def _record(catalog: Catalog, name: str) -> VariantRecord:
     variant = catalog.variants[name]
-    own = catalog.implementation_of(variant) is not None
-    return variant.record().model_copy(update={"own": own})
+    return variant.record().model_copy(update={"own": catalog.is_users(variant)})
 
 
 def _still_wrong(stored: Run, run: Run) -> list[Failure]:

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from kembench.base.programs import run_program
 from kembench.build.variants import Binary, Build, BuiltVariant
-from kembench.catalog.load import Catalog
-from kembench.catalog.model import Piece, Variant
+from kembench.catalog.model import Piece
 from kembench.errors import MachineError
 from kembench.runs.model import VariantCode, without_paths
 
@@ -34,8 +33,9 @@ def describe_code(build: Build, built: BuiltVariant) -> VariantCode:
     owners: set[str] = set()
     # The core offers Keccak to all, and the driver draws its inputs from it.
     for piece, binary in list(zip(pieces, built.binaries, strict=True))[1:-1]:
-        owners.update(_keccak_owners(build.catalog, variant, piece, binary))
-    if "openssl" in built.backend and "kmac" in variant.name:
+        owners.update(_keccak_owners(piece, binary))
+    macs_from_openssl = any(piece.backend == "openssl" for piece in pieces)
+    if macs_from_openssl and variant.settings.get("mac", "").startswith("kmac"):
         owners.add("OpenSSL")  # It is asked for by a string, so no symbol shows it.
     settings = dict.fromkeys(piece.settings for piece in pieces if piece.settings)
     choosers = [f"{piece.upstream}'s own CMake" for piece in pieces if piece.cmake]
@@ -48,26 +48,18 @@ def describe_code(build: Build, built: BuiltVariant) -> VariantCode:
     )
 
 
-def _keccak_owners(
-    catalog: Catalog, variant: Variant, piece: Piece, binary: Binary
-) -> Iterator[str]:
+def _keccak_owners(piece: Piece, binary: Binary) -> Iterator[str]:
     defined, imported = _functions(binary.path)
     if any(map(CORE_CALL.match, defined)):
         yield OURS
     named = any(PERMUTATION.search(one) for one in defined if not one.startswith(OUR_PREFIX))
     linked = any(map(LIBRARY_CALL.search, imported))
-    if piece.outside_folder:
-        shared = [one for one in piece.archives if ".so" in one.suffixes]
+    if piece.outside:
+        shared = [one for one in piece.outside.link_files if ".so" in one.suffixes]
         if named or linked or any(map(_holds_round_constants, (binary.path, *shared))):
-            yield _implementation_name(catalog, variant) or piece.name
+            yield piece.outside.name
     elif named or linked:
         yield piece.upstream or piece.name
-
-
-def _implementation_name(catalog: Catalog, variant: Variant) -> str | None:
-    own = catalog.implementation_of(variant)
-    named = catalog.additions.implementations.items()
-    return next((name for name, one in named if one is own), None)
 
 
 @cache

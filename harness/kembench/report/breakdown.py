@@ -1,9 +1,11 @@
 """The table of decapsulation by step."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from kembench.analysis.breakdown import Breakdown
 from kembench.analysis.exhibits import file_stem
+from kembench.report.exhibit_table import variant_column
 from kembench.report.table import INTERVAL_NOTE, NOT_APPLICABLE, Heading, Table, TableCell
 
 NOTE = (
@@ -14,19 +16,20 @@ NOTE = (
 
 def breakdown_table(target: str, rows: Sequence[Breakdown]) -> Table:
     steps = sorted({step for row in rows for step in row.steps})
-    return Table.of(
+    table = Table.of(
         file_stem("overview-breakdown", target),
         f"Decapsulation by step ({target})",
         [_cells(row, steps) for row in rows],
         INTERVAL_NOTE,
         NOTE,
     )
+    variants = variant_column([row.whole for row in rows])
+    return replace(table, columns=(variants, *table.columns))
 
 
 def _cells(row: Breakdown, steps: Sequence[str]) -> dict[str, TableCell]:
     whole = row.whole
     return {
-        "Variant": whole.quantity.variant,
         Heading.PARAMETERS: whole.quantity.setting,
         "Run": whole.run,
         Heading.SECURITY: whole.security or NOT_APPLICABLE,

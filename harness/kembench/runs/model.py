@@ -204,7 +204,7 @@ class VariantRecord(Stored):
     waived: str | None = None
     """The check that the user's config excused it from."""
     own: bool = False
-    """Whether it stands on the user's own code."""
+    """Whether it stands on the user's own code, or comes from their catalog."""
 
 
 class Machine(Stored):

@@ -97,12 +97,20 @@ def _snapshot(folder: RunFolder, label: str, known: dict[Conditions, Conditions]
             baseline=row.baseline,
             conditions=known.setdefault(conditions, conditions),
             binaries=digests.get(row.variant),
-            baseline_binaries=digests.get(row.baseline or ""),
+            baseline_binaries=_baseline_digests(run, place).get(row.baseline or ""),
             note=row.note,
             counts_instructions=origins.is_emulated(row) and row.unit == "instructions",
         )
     made, created = run.provenance, _created(folder, run)
     return Snapshot(label, created, made.commit, made.modified, run.complete, rebuilt, readings)
+
+
+def _baseline_digests(run: Run, place: Environment | None) -> dict[str, str]:
+    """Where builds are compared, every baseline is of the first that the target has."""
+    if place is None:
+        return {}
+    first = next((name for name in run.plan.builds if name in place.builds), None)
+    return place.of_build(first).variant_digests
 
 
 def _created(folder: RunFolder, run: Run) -> datetime:

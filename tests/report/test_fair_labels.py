@@ -1,0 +1,109 @@
+"""Each caveat stands on the row that it is about, wherever that row is shown."""
+
+import csv
+
+import pytest
+from kembench.analysis.papers import Paper
+from kembench.analysis.views import Views
+from kembench.cli.measuring import print_results
+from kembench.report.assembly import write_report
+from kembench.runs.model import Fact, VariantCode
+from kembench.stats.summary import Results
+from support.synthetic_runs import write_run
+
+MINE, OURS = "ext/mine", "ext/checked"
+LABEL = "This <b>work</b> & $5%_"
+SETTINGS = "clang -O2 -DX=1"
+KECCAK = "different Keccak code: kembench's here, mine's in the baseline"
+SELECT = {"variants": [OURS, MINE], "operations": ["decaps"], "against": MINE}
+VIEWS = {
+    "tables": [
+        {"name": "cost", "title": "Cost", "select": [SELECT]},
+        {"name": "stack", "title": "Stack", "select": [SELECT | {"metric": "stack"}]},
+        {
+            "name": "size",
+            "title": "Size",
+            "select": [SELECT | {"metric": "size", "operations": ["ct"]}],
+        },
+    ],
+    "figures": [{"name": "ratio", "title": "Ratio", "select": [SELECT], "show": "comparison"}],
+}
+CLAIM = {"name": "gain", "text": "Faster.", "source": "1", "published": "half", "kind": "change"}
+PAPER = {
+    **{"name": "mine", "title": "Mine", "setup": "None.", "target": "ref"},
+    "claims": [CLAIM | {"range": [-60, -40], "select": SELECT}],
+}
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    costs = {(OURS, "decaps", ""): 50_000, (MINE, "decaps", ""): 100_000}
+    stack = {"target": "ref", "operation": "decaps", "metric": "stack", "unit": "bytes"}
+    facts = [Fact(variant=name, value=800, **stack) for name in (OURS, MINE)]
+    folder = write_run(tmp_path_factory.mktemp("labels"), costs, baseline="mine", facts=facts)
+    run = folder.read_run()
+    flawed = {"answered": False, "waived": "tampering", "label": LABEL}
+    variants = run.variants | {MINE: run.variants[MINE].model_copy(update=flawed)}
+    code = {
+        OURS: VariantCode(keccak=["kembench"]),
+        MINE: VariantCode(keccak=["mine"], settings=SETTINGS),
+    }
+    environments = [run.environments[0].model_copy(update={"code": code})]
+    folder.write_run(run.model_copy(update={"variants": variants, "environments": environments}))
+    views, papers = Views.model_validate(VIEWS), [Paper.model_validate(PAPER)]
+    write_report([folder], folder.path, views=views, given_papers=papers)
+    return folder
+
+
+def column(report, name, heading):
+    rows = csv.DictReader((report.path / name).read_text().splitlines())
+    return {row["variant"]: row[heading] for row in rows if row.get("metric", "cost") == "cost"}
+
+
+@pytest.mark.parametrize(
+    ("name", "heading"),
+    [
+        ("summary.csv", "note"),
+        ("tables/own-cost-ref.csv", "caveat"),
+        ("tables/all-kem-cost-ref.csv", "caveat"),
+    ],
+)
+def test_a_baselines_caveat_is_worded_as_the_baselines(report, name, heading):
+    notes = column(report, name, heading)
+    assert notes[MINE].startswith(
+        "no known answers: it was only checked against itself; "
+        f"the check tampering was waived; build settings: {SETTINGS}"
+    )
+    assert notes[OURS].startswith(
+        "the baseline was only checked against itself; the baseline's check tampering was waived; "
+        f"{KECCAK}; different builds: the usual flags here, the settings ({SETTINGS}) in the"
+    )
+    assert "different" not in notes[MINE]
+
+
+def test_a_figure_of_values_has_no_caveat_of_a_ratio(report):
+    assert column(report, "figures/all-kem-cost-ref.csv", "caveat")[OURS] == ""
+    assert KECCAK in column(report, "figures/own-ratio-ref.csv", "caveat")[OURS]
+
+
+def test_verdicts_and_the_terminal_have_the_labels(report, capsys):
+    assert KECCAK in (report.path / "claims.csv").read_text()
+    print_results(Results.read(report))
+    warnings = capsys.readouterr().err
+    assert KECCAK in warnings
+    assert f"{MINE} decaps on ref: the check tampering was waived" in warnings
+
+
+def test_a_waiver_goes_with_sizes_stack_and_the_sentences_on_checks(report):
+    for name in ("tables/own-stack-ref.csv", "tables/own-size-ref.csv"):
+        assert "the check tampering was waived" in column(report, name, "caveat")[MINE]
+    assert "Keccak" not in column(report, "tables/own-size-ref.csv", "caveat")[OURS]
+    assert f"The check tampering was waived for {MINE}." in (report.path / "setup.tex").read_text()
+
+
+def test_a_label_is_text_for_readers_and_leaves_the_csv_alone(report):
+    assert list(column(report, "tables/own-cost-ref.csv", "unit")) == [OURS, MINE]
+    page = (report.path / "index.html").read_text()
+    assert f"This &lt;b&gt;work&lt;/b&gt; &amp; $5%_ ({MINE})" in page
+    assert r"\& \$5\%\_ (ext/mine)" in (report.path / "tables/own-cost-ref.tex").read_text()
+    assert "&lt;b&gt;work" in (report.path / "figures/all-kem-cost-ref.svg").read_text()
