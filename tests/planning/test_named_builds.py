@@ -84,7 +84,8 @@ def test_the_first_build_is_the_baseline_and_keeps_its_own(catalog):
     }
     named = baselines(plan_of(catalog, Selection([fo, etm], ["ref"], ["decaps"], baseline=fo)))
     assert named.pop((fo, "a", True)) is None
-    assert set(named.values()) == {(fo, "a", True)}
+    assert named[fo, "a", False] == named[fo, "b", False] == (fo, "a", True)
+    assert named[etm, "a", False] == named[etm, "b", False] == (fo, "a", False)
 
 
 def test_a_cross_target_takes_only_its_own_compiler(catalog):
