@@ -3,6 +3,7 @@
 import csv
 import json
 import shutil
+import subprocess
 
 import kembench as package
 import pytest
@@ -18,6 +19,15 @@ LOOP = """
 #error the base flags won
 #endif
 """
+ONE_CALLER = """
+void called_by(const char *caller) {
+    static const char *first;
+    if (first && first != caller)
+        __builtin_trap();
+    first = caller;
+}
+"""
+CALL = "    void called_by(const char *);\n    static char caller;\n    called_by(&caller);\n"
 BUILDS = {
     "plain": "gcc",
     "same": "gcc",
@@ -118,3 +128,14 @@ def test_kat_and_build_take_builds(kembench, toy):
     assert lines[1].startswith("FAIL  ext/toy build=wrong ref")
     built = kembench("build", *toy, *options("plain", "absent"), exits=3).stdout
     assert built == "ref build=plain: 1 variants built\nref build=absent: 0 variants built\n"
+
+
+def test_each_build_loads_its_own_copy_of_a_shared_library(kembench, toy_kem, tmp_path, cost_rows):
+    toy_kem(tmp_path / "kem", CALL)
+    (tmp_path / "one.c").write_text(ONE_CALLER)
+    command = ["gcc", "-shared", "-fPIC", "one.c", "-o", "kem/libone.so"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    (tmp_path / "own.toml").write_text('[impl.toy]\nfolder = "kem"\nlink = ["libone.so"]')
+    given = ["--config", tmp_path / "own.toml", "--op", "decaps", "--budget", 0.002]
+    kembench("bench", *given, *options("plain", "same"), "--out", tmp_path / "run")
+    assert [bool(row["estimate"]) for row in cost_rows(tmp_path / "run")] == [True, True]

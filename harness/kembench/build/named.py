@@ -24,7 +24,7 @@ def build_named(
     """The worker comes from the usual compiler, so that a broken build fails only its variants."""
     host = build_variants(catalog, target, [], counter)
     named = {
-        name: _numbered(_build(host, variants, words, counter), number)
+        name: _build(host, variants, words, counter, number)
         for number, (name, words) in enumerate(builds.items())
     }
     binaries = (
@@ -41,19 +41,18 @@ def parts_of(build: Build) -> dict[str | None, Build]:
     return dict(build.named.items()) if build.named else {None: build}
 
 
-def _build(host: Build, variants: Sequence[Variant], words: Sequence[str], counter: str) -> Build:
+def _build(
+    host: Build, variants: Sequence[Variant], words: Sequence[str], counter: str, number: int
+) -> Build:
+    """A piece is bound to one core, so each build loads its own copy, even of the same file."""
     cc, cflags = compiler_and_flags(words)
+    copy = COPIES_PER_BUILD * number
     try:
         if not shutil.which(cc[0]):
             raise MachineError(f"the C compiler {cc[0]} is missing")
-        return build_variants(host.catalog, host.target, variants, counter, cc=cc, cflags=cflags)
+        return build_variants(
+            host.catalog, host.target, variants, counter, cc=cc, cflags=cflags, copy=copy
+        )
     except MachineError as error:
         failures = {one.name: str(error) for one in host.catalog.with_needs(variants)}
         return replace(host, failures=failures)
-
-
-def _numbered(build: Build, number: int) -> Build:
-    """A piece is bound to one core, so two builds must not share it, though it be the same file."""
-    copy = COPIES_PER_BUILD * number
-    variants = {name: replace(built, copy=copy) for name, built in build.variants.items()}
-    return replace(build, variants=variants)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
+from kembench.base.atomic import write_atomically
+from kembench.base.locations import cache_root
 from kembench.build.compiler import make, make_all
 from kembench.build.emulation import Emulator, find_emulator
 from kembench.build.recipes import RecipeBook
@@ -72,6 +74,7 @@ def build_variants(
     toolchain: Toolchain | None = None,
     cc: Sequence[str] = (),
     cflags: Sequence[str] = (),
+    copy: int = 0,
 ) -> Build:
     """`cc` and `cflags` are for the pieces alone, and not for the worker."""
     host = RecipeBook(catalog, toolchain or find_toolchain(target))
@@ -88,7 +91,10 @@ def build_variants(
     pieces = dict.fromkeys(
         (piece, chosen[name].built_for) for name, own in wanted.items() for piece in own
     )
-    recipes = {(piece, other): books[other].recipe(piece) for piece, other in pieces}
+    recipes = {
+        (piece, other): books[other].recipe(_with_own_libraries(piece, copy))
+        for piece, other in pieces
+    }
     program = host.recipe(worker)
     made = make([program, *recipes.values()], f"building for {target.name}")
     if message := made.failures.get(program):
@@ -122,10 +128,28 @@ def build_variants(
                 )
             )
             binaries = tuple(binary(piece, other) for piece in own)
-            built[name] = BuiltVariant(chosen[name], binaries, backend)
+            built[name] = BuiltVariant(chosen[name], binaries, backend, copy)
     versions = {name: source.version for name, source in book.sources.items()}
     loader = Binary(worker.name, loaded.path, loaded.digest, has_upstream=False)
     return Build(catalog, book.toolchain, loader, built, failures, versions, emulator)
+
+
+def _with_own_libraries(piece: Piece, copy: int) -> Piece:
+    """A shared library draws random bytes from the piece that loaded it, so none is shared."""
+    if not (copy and piece.outside and piece.outside.has_shared_library):
+        return piece
+    files = (
+        _copied(file, copy) if file.is_relative_to(cache_root() / "libraries") else file
+        for file in piece.outside.link_files
+    )
+    return replace(piece, outside=replace(piece.outside, link_files=tuple(files)))
+
+
+def _copied(library: Path, copy: int) -> Path:
+    path, content = library.with_name(f"copy{copy}-{library.name}"), library.read_bytes()
+    if not path.is_file() or path.read_bytes() != content:
+        write_atomically(path, content)
+    return path
 
 
 def under_worker_of(host: Build, guest: BuiltVariant) -> Build:
