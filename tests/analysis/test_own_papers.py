@@ -43,9 +43,10 @@ def verdicts(report):
         (', against = "*/fo"', "", r"claims\[2\]: the kind change needs select.against"),
         ('"*/fo"', '"*/fo", parameters = { build = [2] }', r"select.parameters: build takes names"),
         ('"*/fo"', f'"*/fo", parameters = {{ a = {[1] * 50}, b = {[1] * 50} }}', "2,500 cases"),
+        ('target = "ref"', 'target = "Ref."', "target: .*found 'Ref.'"),
         ('name = "toy"', "name = toy", "is not valid TOML.*line 3"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_mistake_is_named_with_its_place(tmp_path, old, new, place):
     with pytest.raises(InputError, match=f"paper.toml.*{place}"):

@@ -3,13 +3,16 @@
 import csv
 
 import pytest
+from kembench.analysis.charts import Chart, Mark
 from kembench.analysis.papers import Paper
+from kembench.analysis.selector import Selector
 from kembench.analysis.views import Views
 from kembench.cli.measuring import print_results
 from kembench.report.assembly import write_report
+from kembench.report.figures.labels import explain_hollow
 from kembench.runs.model import Fact, VariantCode
 from kembench.stats.summary import Results
-from support.synthetic_runs import write_run
+from support.synthetic_runs import target_results_of, write_run
 
 MINE, OURS = "ext/mine", "ext/checked"
 LABEL = "This <b>work</b> & $5%_"
@@ -84,6 +87,16 @@ def test_a_baselines_caveat_is_worded_as_the_baselines(report, name, heading):
 def test_a_figure_of_values_has_no_caveat_of_a_ratio(report):
     assert column(report, "figures/all-kem-cost-ref.csv", "caveat")[OURS] == ""
     assert KECCAK in column(report, "figures/own-ratio-ref.csv", "caveat")[OURS]
+
+
+def test_a_legend_says_whose_caveat_it_is(report):
+    results = target_results_of(report)
+    points = results.select(Selector.model_validate(SELECT))
+    view = Views.model_validate(VIEWS).figures[0]
+    marks = tuple(Mark(point, point.value, None) for point in points)
+    lines = list(explain_hollow(Chart("name", "Title", "ref", view, (), None, marks)))
+    assert f"hollow, for {OURS}: {KECCAK}" in lines
+    assert f"hollow, for {MINE}: the check tampering was waived" in lines
 
 
 def test_verdicts_and_the_terminal_have_the_labels(report, capsys):

@@ -36,7 +36,7 @@ class Claim(Declared):
     range: list[float] = Field(default=[0.0, 0.0], min_length=2, max_length=2)
     tolerance: float = Field(default=0.0, ge=0)
     """How far the paper's own rounding widens `range` at each end."""
-    target: str | None = None
+    target: Name | None = None
     """Where to judge it, if not on the paper's target."""
     otherwise: str | None = None
     """What it means if the claim is not reproduced. It then leads the verdict's reason."""
@@ -173,7 +173,7 @@ class Paper(PaperPart):
     name: Name
     title: str
     setup: str
-    target: str
+    target: Name
 
     def block_of(self, quantity: Quantity) -> Published | None:
         return self.printed.get(quantity.unsampled.in_any_build)

@@ -23,5 +23,5 @@ def whole_target(target: str, reason: str) -> Failure:
 
 
 def raise_for_leaks(checks: Sequence[LeakCheck]) -> None:
-    if names := [f"{one.variant} on {one.target}" for one in checks if one.outcome == "leak"]:
+    if names := [f"{one.subject} on {one.target}" for one in checks if one.outcome == "leak"]:
         raise CheckError(f"leak: {', '.join(names)}")

@@ -21,7 +21,7 @@ from kembench.analysis.sections import (
     view_section,
 )
 from kembench.analysis.target_results import TargetResults
-from kembench.analysis.verdicts import Verdict, judge_claims
+from kembench.analysis.verdicts import Outcome, Verdict, judge_claims
 from kembench.analysis.views import Views
 from kembench.base.progress import notice
 from kembench.errors import InputError
@@ -41,6 +41,7 @@ from kembench.report.table import Table
 from kembench.report.table_formats import as_csv, as_markdown
 from kembench.runs.folder import RunFolder
 
+MAX_NOTICES = 10
 MAX_ROWS_IN_FILES = 4000
 """With more results, summary.csv is their one file."""
 
@@ -86,6 +87,7 @@ def write_report(
     sections = [rendered(view_section(paper.name, paper, targets)) for paper in papers]
     if own_papers or any(has_own_code(run.results.run) for run in runs):
         verdicts = of_interest(all_verdicts, own_papers)
+        _notice_unmeasured(verdicts, own_papers)
         listed = {paper.name for paper in own_papers} | {one.paper for one in verdicts}
         sections = [
             section
@@ -108,6 +110,15 @@ def write_report(
     files["index.html"] = render_page(runs, verdicts, own, builds, overview, sections, everything)
     replace_report(out, files)
     return WrittenReport(out / "index.html", tuple(verdicts), own.tables, builds.tables)
+
+
+def _notice_unmeasured(verdicts: Sequence[Verdict], own_papers: Sequence[Paper]) -> None:
+    """The cause is often a slip in the paper, such as a misspelt variant."""
+    names = {paper.name for paper in own_papers}
+    judged = (one for one in verdicts if one.judged and one.paper in names)
+    unmeasured = [one for one in judged if one.verdict is Outcome.NOT_MEASURED]
+    for one in unmeasured[:MAX_NOTICES]:
+        notice(f"the claim {one.paper} {one.claim} is not measured: {one.reason}")
 
 
 def _exhibit_files(sections: Sequence[ReportSection], style: Style) -> dict[str, str | bytes]:

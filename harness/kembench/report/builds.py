@@ -34,6 +34,7 @@ def _contest_cells(run: LabelledRun, contest: Contest) -> dict[str, TableCell]:
     runner_up, ratio = next(iter(contest.over_best.items()), ("", None))
     return {
         "Variant": contest.variant,
+        "Label": run.results.run.variants[contest.variant].label or "",
         Heading.OPERATION: contest.operation,
         Heading.PARAMETERS: contest.setting,
         "Target": contest.target,

@@ -33,6 +33,8 @@ def verdict_table(verdicts: Sequence[Verdict]) -> Table:
     judged = [one for one in verdicts if one.judged]
     shown = [one for one in judged if one.verdict is not Outcome.NOT_MEASURED]
     caption = f"{INTERVAL_NOTE} " if shown else ""
+    if not judged:
+        caption = "No claim concerns this run. "
     if len(shown) < len(judged):
         caption += f"Not measured: {len(judged) - len(shown)} of {len(judged)} claims. "
     table = Table(

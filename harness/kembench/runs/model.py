@@ -377,6 +377,10 @@ class LeakCheck(Stored):
     """What the outcome does not cover."""
     build: str | None = None
 
+    @property
+    def subject(self) -> str:
+        return f"{self.variant} {format_parameters({}, self.build)}".strip()
+
 
 class Run(Stored):
     """run.json."""

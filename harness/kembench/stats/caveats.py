@@ -142,9 +142,11 @@ def _differences(
     ours, theirs = _code(run, above), _code(run, below)
     if ours.keccak and theirs.keccak and ours.keccak != theirs.keccak:
         yield Caveat(CaveatKind.OTHER_KECCAK, _against(_owners(ours), _owners(theirs)))
-    for own, other in ((above.build, below.build), (_flags(ours), _flags(theirs))):
-        if own and other and own != other:
-            yield Caveat(CaveatKind.OTHER_BUILD, _against(own, other))
+    aspects = ((above.build, below.build), (_flags(ours), _flags(theirs)))
+    differing = [(own, other) for own, other in aspects if own and other and own != other]
+    if differing:
+        own, other = (" with ".join(side) for side in zip(*differing, strict=True))
+        yield Caveat(CaveatKind.OTHER_BUILD, _against(own, other))
 
 
 def _code(run: Run, subject: Measurement | Fact) -> VariantCode:

@@ -11,10 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from kembench.analysis.charts import Chart, Panel
-from kembench.report.figures.labels import axis_label
+from kembench.report.figures.labels import axis_label, explain_hollow
 from kembench.report.figures.palette import INK
 from kembench.report.styles import Style
-from kembench.stats.caveats import merged
 
 EMS_PER_CHARACTER = 0.6
 FREE_WIDTHS = (50, 110)
@@ -105,8 +104,7 @@ class Sheet:
             keys.append(Line2D([], [], color=INK, lw=0.6, marker="|", label="95% interval"))
         if any(number.bounds is None for number in numbers):
             keys.append(Line2D([], [], ls="", label="no bar: no interval"))
-        caveats = merged(one for mark in chart.marks if mark.number for one in mark.point.caveats)
-        texts = (textwrap.fill(f"hollow: {one}", 34) for one in caveats)
+        texts = (textwrap.fill(one, 34) for one in explain_hollow(chart))
         return [*keys, *(legend_key(text, "o", "none", self.scale) for text in texts)]
 
 
