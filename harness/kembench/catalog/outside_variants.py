@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from kembench.base.names import VariantName
-from kembench.catalog.additions import Waiver
+from kembench.catalog.additions import Implementation, Waiver
 from kembench.catalog.model import Variant
 from kembench.catalog.outside import Interface, OutsideCode
 from kembench.catalog.rules import Expander
-from kembench.catalog.schema import Answers, Row, Rule, Security
+from kembench.catalog.schema import Answers, CatalogFile, Row, Rule, Security
 
 WARNINGS = (Security.SINGLE_USE_KEY, Security.OUTSIDER_ONLY, Security.INSECURE)
 """These labels stay on a construction whatever goes into it. Any other becomes `unassessed`."""
@@ -20,25 +20,24 @@ def outside_variants(
 ) -> Iterator[Variant]:
     """The implementation by itself comes first, and then the constructions that it goes into."""
     own = code.implementation
-    variants = list(_expanded(code, expander))
-    for variant in variants:
-        is_alone = variant is variants[0] and code.interface is not Interface.PKE
-        variant = replace(
-            variant,
-            label=own.label if is_alone else None,
-            waived=own.waived,
-            declared_retrying=own.retrying,
-            answers=Answers(),
-            answered=False,
-        )
-        if own.waived is Waiver.CHANGED_CIPHERTEXTS:
-            variant = replace(variant, settings={**variant.settings, "may_accept": "1"})
-        if is_alone:
-            yield _alone(code, variant, known)
-        elif code.interface is Interface.PKE:
-            yield replace(variant, public=(*variant.public, *own.public))
-        else:
-            yield _construction(code, variant, variants[0].name, known)
+    variants = [_as_users(variant, own) for variant in _expanded(code, expander)]
+    if code.interface is Interface.PKE:
+        yield from (replace(one, public=(*one.public, *own.public)) for one in variants)
+        return
+    alone, *constructions = variants
+    yield _alone(code, replace(alone, label=own.label), known)
+    yield from (_construction(code, one, alone.name, known) for one in constructions)
+
+
+def _as_users(variant: Variant, own: Implementation) -> Variant:
+    may_accept = {"may_accept": "1"} if own.waived is Waiver.CHANGED_CIPHERTEXTS else {}
+    return replace(
+        variant,
+        waived=own.waived,
+        declared_retrying=own.retrying,
+        answered=False,
+        settings={**variant.settings, **may_accept},
+    )
 
 
 def _expanded(code: OutsideCode, expander: Expander) -> Iterator[Variant]:
@@ -49,24 +48,31 @@ def _expanded(code: OutsideCode, expander: Expander) -> Iterator[Variant]:
     elif code.interface is Interface.PKE:
         rules = [entries.outside["pke-fo"], entries.outside["pke-etm"]]
     elif code.interface is Interface.MAC:
-        row = {"mac": code.name, "outside": code.key, "tag": sizes["tag"]}
-        rules = _opened_up(entries.rules, "macs", "mac", "mac/{mac}", "/etm-{mac}")
+        row = {"mac": code.name, "outside": code.key, "tag": sizes["tag"], "construction": "etm"}
+        endings = ("/etm-{mac}", "/{construction}-{mac}")
+        rules = _opened_up(entries, "mac", "mac", "mac/{mac}", endings)
     else:
         row = {"sig": code.name, "outside": code.key, "inputs": SIGNATURE_INPUTS}
         row |= {"sign_pk": sizes["pk"], "sign_sk": sizes["sk"], "signature": sizes["signature"]}
-        rules = _opened_up(entries.rules, "signatures", "{scheme}", "sig/{sig}", "/ets-{sig}")
+        rules = _opened_up(entries, "sig", "{scheme}", "sig/{sig}", ("/ets-{sig}",))
     for rule in rules:
         yield from expander.variants(rule, row)
 
 
-def _opened_up(rules: list[Rule], table: str, piece: str, alone: str, ending: str) -> list[Rule]:
-    """The catalog's own rules for a MAC or a signature, with the user's in place of their table."""
-    chosen = [rule for rule in rules if rule.name == alone]
-    chosen += [rule for rule in rules if rule.name.endswith(ending) and piece in rule.pieces]
+def _opened_up(
+    entries: CatalogFile, column: str, piece: str, alone: str, endings: tuple[str, ...]
+) -> list[Rule]:
+    """The catalog's rules for a MAC or a signature, with the user's in place of ours.
+
+    Ours are the tables that have `column`. The rule named `alone` comes first.
+    """
+    ours = {name for name, rows in entries.tables.items() if any(column in row for row in rows)}
+    chosen = [rule for rule in entries.rules if rule.name == alone]
+    chosen += [one for one in entries.rules if one.name.endswith(endings) and piece in one.pieces]
     return [
         rule.model_copy(
             update={
-                "over": [name for name in rule.over if name != table],
+                "over": [name for name in rule.over if name not in ours],
                 "pieces": ["{outside}" if name == piece else name for name in rule.pieces],
                 # The name is the user's text, which must not reach the worker.
                 "settings": {key: one for key, one in rule.settings.items() if key != "mac"},
