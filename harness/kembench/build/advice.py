@@ -9,6 +9,8 @@ from pathlib import Path
 
 from kembench.base.programs import run_program
 from kembench.base.progress import notice
+from kembench.build.outside.supercop.headers import REFUSAL
+from kembench.build.outside.supercop.libraries import SYSTEM_LIBRARIES, system_libraries
 from kembench.build.steps import Unit
 from kembench.catalog.model import OutsideBuild
 from kembench.errors import MachineError
@@ -16,6 +18,12 @@ from kembench.errors import MachineError
 MOST_NAMED = 12
 MISSING_HEADER = re.compile(r"fatal error: '?[^\s':]+'?:? (?:No such file|file not found)")
 UNDEFINED = re.compile(r"undefined (?:reference to [`'](.+?)'|(?:hidden )?symbol: (\S+))")
+MISSING_LIBRARY = re.compile(r"(?:cannot find|unable to find library) -l([\w+]+)")
+REFUSED = re.compile(rf'({REFUSAL} [^"\n]+)')
+LACKS_FEATURE = re.compile(
+    r"always_inline\W+(\w+).*target specific option mismatch"
+    r"|always_inline function '(\w+)' requires target feature"
+)
 
 
 @dataclass(frozen=True)
@@ -42,19 +50,49 @@ class Adviser:
             )
 
     def explain(self, message: str, objects: Sequence[Path]) -> str:
+        if refused := REFUSED.search(message):
+            return (
+                f"{refused[1]}; complete the tree, choose another target, or add it to the folder"
+            )
         if MISSING_HEADER.search(message) and (headers := self._missing_headers()):
             subject = "the headers {} are" if len(headers) > 1 else "the header {} is"
+            return f"{subject.format(', '.join(headers))} missing; {self._how_to_get(headers)}"
+        if library := MISSING_LIBRARY.search(message):
+            for known in (one for one in SYSTEM_LIBRARIES if one.names[0] == library[1]):
+                return f"lib{library[1]} is missing; {self._install([known.package])}"
+        if feature := LACKS_FEATURE.search(message):
             return (
-                f"{subject.format(', '.join(headers))} missing; name the folder under `includes` "
-                "in a config, or for SUPERCOP's headers give --supercop DIR"
+                f"{message.partition(' failed')[0]} failed: {feature[1] or feature[2]} needs a CPU "
+                f"feature that the flags of {self.target} leave off; choose another target, or add "
+                'the feature under `flags` in a config, as in flags = ["-march=native"]'
             )
         if undefined := list(dict.fromkeys(a or b for a, b in UNDEFINED.findall(message))):
             return self._undefined(undefined, objects)
         if "recompile with -fPIC" in message:
+            pairs = zip(self.units, objects, strict=False)
+            if files := [str(unit.source) for unit, made in pairs if made.name in message]:
+                return (
+                    f"{_listed(files)} uses absolute addresses, which a shared object cannot "
+                    "hold; make them relative, as in table(%rip), or take another implementation"
+                )
             return f"{message}\nall code, and every archive, must be position-independent"
         if "cc1plus" in message:
             return f"{message}\nC++ needs the package g++"
         return message
+
+    def _how_to_get(self, headers: Sequence[str]) -> str:
+        if libraries := system_libraries(headers):
+            return self._install([one.package for one in libraries])
+        for folder in self.build.own.folders:
+            for link in (path for name in headers if (path := folder / name).is_symlink()):
+                return f"{link} is a link to a file that does not exist"
+        return (
+            "name the folder under `includes` in a config, "
+            "or for SUPERCOP's headers give --supercop DIR"
+        )
+
+    def _install(self, packages: Sequence[str]) -> str:
+        return f"install {', '.join(dict.fromkeys(packages))} for the CPU of {self.target}"
 
     def _missing_headers(self) -> list[str]:
         missing: set[str] = set()

@@ -86,9 +86,11 @@ class RecipeBook:
         if build.problem:
             return Recipe(None, (), self._link(piece), problem=build.problem)
         glue = replace(build.glue, folders=(*build.glue.folders, self.impls / "include"))
+        # Without the piece's name, folders that take the same subroutine share its objects.
+        borrowed = ((group, "") for group in build.groups)
         units = [
-            book._unit(source, (*group.flags, "-w"), group.folders, label=piece.name)
-            for group in (build.own, *build.groups, glue)
+            book._unit(source, (*group.flags, "-w"), group.folders, label=label)
+            for group, label in ((build.own, piece.name), *borrowed, (glue, piece.name))
             for source in group.sources
         ]
         units += book._support

@@ -16,6 +16,13 @@ class Interface(StrEnum):
 
 
 @dataclass(frozen=True)
+class Restriction:
+    targets: tuple[str, ...]
+    reason: str
+    """Why the others lack it."""
+
+
+@dataclass(frozen=True)
 class OutsideCode:
     name: str
     implementation: Implementation
@@ -24,8 +31,8 @@ class OutsideCode:
     """All 0 if they cannot be found; the build then says why."""
     piece_on: Callable[[str], Piece]
     """By target. It may have to search a SUPERCOP tree, so it is asked only when it is needed."""
-    only_on: str | None = None
-    """The one target that its code is written for."""
+    only_on: Restriction | None = None
+    """The targets that its code is written for."""
     digest: str = ""
     """That of its first known answer, if PQClean's description of it lies beside the folder."""
 

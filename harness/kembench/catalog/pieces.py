@@ -25,7 +25,7 @@ class Pieces:
         self.entries = {
             key: listed[own.like].changed_by(own) if own.like else own
             for key, own in listed.items()
-        } | {key: _outside_entry(code) for key, code in self._outside.items()}
+        } | {key: _outside_entry(code, targets) for key, code in self._outside.items()}
         self._offered = {
             key: {name for name, target in targets.items() if _entry_on(entry, target)}
             for key, entry in self.entries.items()
@@ -54,10 +54,10 @@ class Pieces:
         return key in self._outside
 
 
-def _outside_entry(code: OutsideCode) -> PieceEntry:
+def _outside_entry(code: OutsideCode, targets: Iterable[str]) -> PieceEntry:
     if code.only_on:
-        missing = f"this folder is written for {code.only_on}"
-        return PieceEntry(on={code.only_on: PieceOnTarget()}, missing=missing)
+        on = {name: PieceOnTarget(offered=name in code.only_on.targets) for name in targets}
+        return PieceEntry(hosted=True, on=on, missing=code.only_on.reason)
     return PieceEntry(hosted=True, missing="outside code needs an operating system")
 
 

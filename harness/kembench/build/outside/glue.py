@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from kembench.build.outside.api import Api
 from kembench.build.outside.folder import Layout
+from kembench.build.outside.supercop.headers import namespace_flags
 from kembench.catalog.outside import Interface
 
 
@@ -30,15 +31,7 @@ class Glue:
 
     def supercop_names(self) -> tuple[str, ...]:
         """As in SUPERCOP, CRYPTO_NAMESPACE(dec) is another name for crypto_kem_dec."""
-        return (
-            f"-DCRYPTO_NAMESPACETOP={self.operation}",
-            f"-D_CRYPTO_NAMESPACETOP=_{self.operation}",
-            f"-DCRYPTO_NAMESPACE(name)={self.operation}_##name",
-            f"-D_CRYPTO_NAMESPACE(name)=_{self.operation}_##name",
-            "-DCRYPTO_SHARED_NAMESPACE(name)=kb_shared_##name",
-            "-D_CRYPTO_SHARED_NAMESPACE(name)=_kb_shared_##name",
-            "-DCRYPTO_ALIGN(n)=__attribute__((aligned(n)))",
-        )
+        return namespace_flags(self.operation)
 
 
 def choose_glue(api: Api, layout: Layout, prefix: str | None) -> Glue:

@@ -14,14 +14,22 @@ from kembench.build.outside.folder import CPP_SUFFIXES, Layout, check_name, read
 from kembench.build.outside.glue import choose_glue
 from kembench.build.outside.libraries import linked
 from kembench.build.outside.pqclean import common_code, first_answer_digest, written_for
-from kembench.build.outside.supercop_tree import header_folders, supercop_code
+from kembench.build.outside.supercop.architectures import (
+    features_in,
+    read_architectures,
+    targets_for,
+)
+from kembench.build.outside.supercop.headers import namespace_flags
+from kembench.build.outside.supercop_tree import SupercopCode, header_folders, supercop_code
 from kembench.build.toolchain import find_toolchain
 from kembench.catalog.additions import BuildSettings, Implementation
 from kembench.catalog.model import OutsideBuild, Piece, SourceGroup, Target
-from kembench.catalog.outside import Interface, OutsideCode
+from kembench.catalog.outside import Interface, OutsideCode, Restriction
 from kembench.catalog.targets import why_unavailable
 from kembench.errors import InputError, KembenchError
 from kembench.runs.model import without_paths
+
+OWN_NAMESPACE = r"#\s*define\s+CRYPTO_NAMESPACE\b"
 
 
 def describe_outside(
@@ -38,7 +46,7 @@ def describe_outside(
     native = [one for one in targets.values() if one.is_native and not why_unavailable(one)]
     usual = native[-1] if native else targets["ref"]
     folder = _Folder(name, implementation, supercop, like, usual)
-    api = folder.read(usual)[1]
+    layout, api = folder.read(usual)
     if api.interface is not Interface.KEM and implementation.rsp:
         kind = api.interface.upper() if len(api.interface) == 3 else api.interface
         notice(f"{name} is a {kind}, so its rsp is not used: such files hold the answers of KEMs")
@@ -48,8 +56,23 @@ def describe_outside(
         return folder.piece(targets[target], api)
 
     digest = first_answer_digest(implementation.folder, api.namespace)
-    only_on = written_for(api.namespace)
+    only_on = _restriction(layout, api, targets)
     return OutsideCode(name, implementation, api.interface, api.sizes, piece_on, only_on, digest)
+
+
+def _restriction(layout: Layout, api: Api, targets: Mapping[str, Target]) -> Restriction | None:
+    if name := written_for(api.namespace):
+        heirs = tuple(one.name for one in targets.values() if name in one.lineage)
+        return Restriction(heirs, f"this folder is written for {name}")
+    listed = read_architectures(layout.folders[0])
+    if listed is None:
+        return None
+    uses_avx = "avx2" in features_in(layout.texts.values())
+    reason = f"this folder's `architectures` file names {', '.join(listed) or 'no CPU'}"
+    return Restriction(
+        tuple(targets_for(listed, uses_avx, targets.values())),
+        f"{reason}, and its code uses AVX" if uses_avx else reason,
+    )
 
 
 @dataclass(frozen=True)
@@ -74,7 +97,13 @@ class _Folder:
         flags = _flags(settings) if target.is_native else _defines(settings)
         folders = (*layout.folders, _own_headers(), *header_folders(self.supercop))
         command = [*toolchain.command, *toolchain.flags, *flags, "-std=gnu11"]
+        if not layout.mentions(OWN_NAMESPACE):
+            command += namespace_flags("kb")
         probe = Probe([*command, *(f"-I{one}" for one in folders)], folder)
+        if self.supercop and probe.ask("", "-E") is None:
+            # Its api.h may include the header of a subroutine.
+            more = supercop_code(self.supercop, layout, self.usual).folders
+            probe = Probe([*probe.command, *(f"-I{one}" for one in more)], folder)
         return layout, read_api(layout, probe, settings.prefix, self.like)
 
     def piece(self, target: Target, usual_api: Api) -> Piece:
@@ -93,36 +122,45 @@ class _Folder:
             layout, api = self.read(target)
             if problem := api.problem or _other_sizes(api, usual_api, target, self.usual):
                 raise InputError(problem)
-            build = self._build(layout, api, target)
+            tree = supercop_code(self.supercop, layout, target)
+            build = self._build(layout, api, target, tree)
         except KembenchError as error:
             return replace(piece, outside=OutsideBuild(self.name, problem=str(error)))
         backend = "outside+openssl" if "-lcrypto" in build.link_options else "outside"
-        return replace(piece, backend=backend, outside=build)
+        chosen = f"SUPERCOP's {', '.join(tree.choices)}" if tree.choices else ""
+        in_words = "; ".join(filter(None, (piece.settings, chosen)))
+        return replace(piece, backend=backend, outside=build, settings=in_words)
 
-    def _build(self, layout: Layout, api: Api, target: Target) -> OutsideBuild:
+    def _build(self, layout: Layout, api: Api, target: Target, tree: SupercopCode) -> OutsideBuild:
         settings = self.settings(target)
         glue = choose_glue(api, layout, settings.prefix)
         common = common_code(self.implementation.folder, layout)
-        tree = supercop_code(self.supercop, layout, target)
         libraries = linked(self.implementation.folder, settings.link)
 
         shims = data_root() / "impls" / "shims"
         shared = [shims / "pqclean", *filter(None, [common.folder])]
-        folders = (*layout.folders, _own_headers(), *(shared[::-1] if common.is_beside else shared))
-        folders += (*tree.folders, shims)
-        own_names = layout.mentions(r"#\s*define\s+CRYPTO_NAMESPACE\b")
-        flags = (*(() if own_names else glue.supercop_names()), *_flags(settings))
+        ours = (_own_headers(), *(shared[::-1] if common.is_beside else shared))
+        # SUPERCOP declares randombytes in its own way, and its folders may repeat that.
+        offered = (*tree.folders, *ours) if tree.flags else (*ours, *tree.folders)
+        folders = (*layout.folders, *offered, shims)
+        own_names = layout.mentions(OWN_NAMESPACE)
+        flags = (*(() if own_names else glue.supercop_names()), *tree.flags, *_flags(settings))
         glue_flags = (*flags, *glue.flags(api, layout, settings.prefix), "-std=gnu11")
         # A library of the user's may be their own libcrypto.
         uses_openssl = not libraries.files and any(
             name.startswith("openssl/") and not layout.header(name) for name in layout.included
         )
-        if uses_openssl:
+        # What the user links takes the place of the system's libraries.
+        installed = () if libraries.files and not tree.choices else tree.libraries
+        if uses_openssl or "crypto" in installed:
             glue_flags += ("-DKB_USES_OPENSSL",)
         glue_sources = tuple(_own_headers().parent / name for name in (glue.source, "support.c"))
-        groups = (SourceGroup(common.sources, flags, folders), *tree.groups)
+        groups = (
+            SourceGroup(common.sources, flags, folders),
+            *(replace(one, flags=(*one.flags, *settings.flags)) for one in tree.groups),
+        )
         own = SourceGroup(layout.sources, flags, folders)
-        names = ["m", *tree.libraries, *(["crypto"] if uses_openssl else [])]
+        names = ["m", *installed, *(["crypto"] if uses_openssl else [])]
         if any(path.suffix in CPP_SUFFIXES for one in (own, *groups) for path in one.sources):
             names.insert(0, "stdc++")
         return OutsideBuild(
