@@ -236,6 +236,6 @@ def test_any_values_are_read_or_refused(tmp_path_factory, table):
     except InputError as error:
         settings, refusal = None, str(error)
     if settings:
-        assert all(word.isprintable() for word in (*settings.cc, *settings.flags, *settings.link))
+        assert not set("".join((*settings.cc, *settings.flags, *settings.link))) & {"\0", "\n"}
     else:
         assert refusal.startswith(str(path))

@@ -1,6 +1,7 @@
 """The keys of a config that add the user's own code. See docs/own-code.md."""
 
 import shlex
+import unicodedata
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -22,9 +23,9 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
-def _printable(text: str) -> str:
-    if not text.isprintable():
-        raise ValueError("it must be one line of printable characters")
+def _one_line(text: str) -> str:
+    if any(unicodedata.category(character) == "Cc" for character in text):
+        raise ValueError("it must be one line, without control characters")
     return text
 
 
@@ -46,10 +47,10 @@ def _macro_value(value: Any) -> Any:
     return value if isinstance(value, str) else str(int(value))
 
 
-Word = Annotated[str, Field(min_length=1, max_length=4096), AfterValidator(_printable)]
+Word = Annotated[str, Field(min_length=1, max_length=4096), AfterValidator(_one_line)]
 Words = Annotated[list[Word], Field(max_length=MAX_WORDS), BeforeValidator(_listed)]
 CName = Annotated[str, Field(max_length=200), AfterValidator(_c_name)]
-MacroValue = Annotated[str, AfterValidator(_printable), BeforeValidator(_macro_value)]
+MacroValue = Annotated[str, AfterValidator(_one_line), BeforeValidator(_macro_value)]
 ByteRange = Annotated[list[NonNegativeInt], Field(min_length=2, max_length=2)]
 
 
