@@ -140,12 +140,38 @@ def test_a_missing_subroutine_matters_only_if_the_compiler_comes_to_it(tree, pub
     ) in refusal(tree.kem(HASH))
 
 
-def test_cpp_may_declare_the_functions_in_its_api(tree, public_key):
-    folder = tree.kem('#include "api.h"', "pk[0] = true;")
+def test_a_cpp_folder_is_cpp_throughout(tree, public_key):
+    folder = tree.kem('#include "api.h"\nint one(void);', "pk[0] = one();")
+    (folder / "one.c").write_text("int one(void) { return 1; }\n")
     (folder / "kem.c").rename(folder / "kem.cpp")
     with (folder / "api.h").open("a") as api:
         api.write("int crypto_kem_keypair(unsigned char *pk, unsigned char *sk);\n")
     assert public_key(folder)[0] == 1
+
+
+def test_a_default_namespace_a_test_and_a_second_kem_do_no_harm(tree, public_key):
+    head = (
+        "#ifndef CRYPTO_NAMESPACE\n#define CRYPTO_NAMESPACE(name) name\n#endif\n"
+        "#define crypto_kem_dec CRYPTO_NAMESPACE(dec)\n"
+        "#ifdef TESTING\nint main(void) { return 0; }\n#endif"
+    )
+    folder = tree.kem(head, "pk[0] = 1;")
+    (folder / "cpa.c").write_text("int crypto_kem_keypair(char *pk, char *sk) { return -1; }\n")
+    assert public_key(folder)[0] == 1
+
+
+def test_a_folder_may_spell_out_its_namespace_and_hold_an_unused_twin(tree, public_key):
+    head = "int CRYPTO_NAMESPACE(five)(void);\nconst int table[] = {2};"
+    folder = tree.kem(head, "pk[0] = CRYPTO_NAMESPACE(five)() + table[0];")
+    (folder / "five.c").write_text("int crypto_kem_toy_ref_timingleaks_five(void) { return 5; }\n")
+    (folder / "a_twin.c").write_text("const int table[] = {9};\n")
+    assert public_key(folder)[0] == 7
+
+
+def test_a_clash_with_a_subroutine_names_both_files(tree, refusal):
+    tree.subroutine("crypto_hash/toy/ref", head="int common = 1;")
+    message = refusal(tree.kem(f"{HASH}\nint common = 2;", "crypto_hash_toy(pk);"))
+    assert all(part in message for part in ("ref/kem.c", "toy/ref/code.c", "defines common"))
 
 
 def test_a_missing_library_is_named_by_its_package(tree, refusal):

@@ -18,6 +18,7 @@ from kembench.errors import MachineError
 MOST_NAMED = 12
 MISSING_HEADER = re.compile(r"fatal error: '?[^\s':]+'?:? (?:No such file|file not found)")
 UNDEFINED = re.compile(r"undefined (?:reference to [`'](.+?)'|(?:hidden )?symbol: (\S+))")
+DEFINED_TWICE = re.compile(r"multiple definition of [`'](.+?)'")
 MISSING_LIBRARY = re.compile(r"(?:cannot find|unable to find library) -l([\w+]+)")
 REFUSED = re.compile(rf'({REFUSAL} [^"\n]+)')
 LACKS_FEATURE = re.compile(
@@ -68,9 +69,15 @@ class Adviser:
             )
         if undefined := list(dict.fromkeys(a or b for a, b in UNDEFINED.findall(message))):
             return self._undefined(undefined, objects)
+        pairs = zip(self.units, objects, strict=False)
+        files = [str(unit.source) for unit, made in pairs if made.name in message]
+        if files and (twice := list(dict.fromkeys(DEFINED_TWICE.findall(message)))):
+            return (
+                f"more than one of {_listed(files)} defines {_listed(twice)}; rename it, "
+                "or choose the files under `sources` in a config"
+            )
         if "recompile with -fPIC" in message:
-            pairs = zip(self.units, objects, strict=False)
-            if files := [str(unit.source) for unit, made in pairs if made.name in message]:
+            if files:
                 return (
                     f"{_listed(files)} uses absolute addresses, which a shared object cannot "
                     "hold; make them relative, as in table(%rip), or take another implementation"

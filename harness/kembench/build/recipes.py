@@ -11,14 +11,17 @@ from kembench.base.digests import FolderDigests, digest_of, file_digest
 from kembench.base.locations import cache_root, data_root
 from kembench.build.advice import Adviser
 from kembench.build.outside.folder import CPP_SUFFIXES
+from kembench.build.outside.supercop.headers import SUPERCOP_FLAG
+from kembench.build.outside.supercop.linking import ArchivingLink
 from kembench.build.steps import KEY_LENGTH, CMakeProject, Link, Unit
 from kembench.build.toolchain import Toolchain, find_toolchain
 from kembench.build.upstream import UpstreamSource, locate, locate_pinned
 from kembench.catalog.load import Catalog
-from kembench.catalog.model import OutsideBuild, Piece
+from kembench.catalog.model import OutsideBuild, Piece, SourceGroup
 from kembench.errors import MachineError
 
 WARNINGS = ("-Wall", "-Wextra")
+AS_CPP = "-xc++"
 LINK_FLAGS = ("-Wl,--gc-sections", "-Wl,-z,noexecstack")
 
 
@@ -89,7 +92,7 @@ class RecipeBook:
         # Without the piece's name, folders that take the same subroutine share its objects.
         borrowed = ((group, "") for group in build.groups)
         units = [
-            book._unit(source, (*group.flags, "-w"), group.folders, label=label)
+            book._unit(source, _outside_flags(source, group), group.folders, label=label)
             for group, label in ((build.own, piece.name), *borrowed, (glue, piece.name))
             for source in group.sources
         ]
@@ -111,7 +114,13 @@ class RecipeBook:
             link = replace(link, flags=(*link.flags, "-Wl,--no-undefined"))
         files = [path.name for path in build.link_files]
         key = digest_of(link.key, files, build.link_options, build.has_shared_library)
-        return replace(link, key=key, inputs=build.link_files, options=build.link_options)
+        link = replace(link, key=key, inputs=build.link_files, options=build.link_options)
+        if SUPERCOP_FLAG not in build.own.flags:
+            return link
+        own, borrowed = len(build.own.sources), sum(len(one.sources) for one in build.groups)
+        glue = len(build.glue.sources) + len(self._support)
+        link = replace(link, key=digest_of(key, own, borrowed))
+        return ArchivingLink(**vars(link), own=own, borrowed=borrowed, glue=glue)
 
     @cached_property
     def _support(self) -> list[Unit]:
@@ -193,7 +202,8 @@ class RecipeBook:
     ) -> Unit:
         searched = (len(folders), len(system_folders), label)
         key = self._key(flags, source.name, self._file_digest(source), searched)
-        compiler, flags = (_for_language(source, words) for words in (self._compiler, flags))
+        is_cpp = source.suffix in CPP_SUFFIXES or AS_CPP in flags
+        compiler, flags = (_for_language(is_cpp, words) for words in (self._compiler, flags))
         return Unit(key, source, compiler, flags, folders, system_folders)
 
     def _link(self, piece: Piece, offers_randomness: bool = False) -> Link:
@@ -217,9 +227,18 @@ def _headers_label(piece: Piece) -> object:
     return piece.upstream, piece.upstream_folders, piece.shims, piece.cmake
 
 
-def _for_language(source: Path, words: tuple[str, ...]) -> tuple[str, ...]:
+def _outside_flags(source: Path, group: SourceGroup) -> tuple[str, ...]:
+    """In a folder that has C++, SUPERCOP compiles the C files as C++ too."""
+    as_cpp = (
+        source.suffix == ".c"
+        and SUPERCOP_FLAG in group.flags
+        and any(path.suffix in CPP_SUFFIXES for path in group.sources)
+    )
+    return (*group.flags, AS_CPP, "-w") if as_cpp else (*group.flags, "-w")
+
+
+def _for_language(is_cpp: bool, words: tuple[str, ...]) -> tuple[str, ...]:
     """Without the flags that choose a standard of the other language."""
-    is_cpp = source.suffix in CPP_SUFFIXES
     return tuple(word for word in words if not word.startswith("-std=") or ("++" in word) == is_cpp)
 
 

@@ -15,6 +15,8 @@ MAX_FILES = 2000
 CPP_SUFFIXES = (".cc", ".cpp", ".cxx")
 SOURCE_SUFFIXES = (".c", ".s", ".S", *CPP_SUFFIXES)
 HEADER_SUFFIXES = (".h", ".hpp", ".inc")
+ENTRIES = "crypto_kem_keypair|crypto_sign_keypair|crypto_auth|crypto_onetimeauth"
+"""A file that defines one of these is compiled even if it has a test's main."""
 OWN_RANDOM_SOURCES = ("rng", "randombytes")
 
 
@@ -65,6 +67,7 @@ def read_layout(folder: Path, settings: BuildSettings) -> Layout:
     included = {Path(name).name for text in texts.values() for name in includes_in(text)}
     reasons = {path: _why_left_out(path, texts[path]) for path in found if path not in named}
     dropped = {path: reason for path, reason in reasons.items() if reason}
+    dropped |= _spare_entries({path: texts[path] for path in reasons if path not in dropped})
     sources = [
         path
         for path in found
@@ -124,11 +127,26 @@ def _files(folder: Path, paths: Iterable[Path], suffixes: tuple[str, ...]) -> li
 
 
 def _why_left_out(path: Path, code: str) -> str | None:
-    if re.search(r"\b(int|void)\s+main\s*\(", code):
+    is_implementation = re.search(rf"\bint\s+({ENTRIES})\s*\([^;{{]*\)\s*\{{", code)
+    if re.search(r"\b(int|void)\s+main\s*\(", code) and not is_implementation:
         return "it is a program"
     if path.stem in OWN_RANDOM_SOURCES and re.search(r"\brandombytes\s*\([^;{]*\)\s*\{", code):
         return "kembench supplies randombytes"
     return None
+
+
+def _spare_entries(texts: Mapping[Path, str]) -> dict[Path, str]:
+    """Of several files with a KEM's functions, SUPERCOP runs the one that includes its header."""
+    entries = [
+        path
+        for path, code in texts.items()
+        if re.search(r"\bint\s+crypto_kem_keypair\s*\([^;{]*\)\s*\{", code)
+    ]
+    meant = [path for path in entries if "crypto_kem.h" in includes_in(texts[path])]
+    if len(meant) != 1:
+        return {}
+    reason = f"{meant[0].name} has the same functions, and includes crypto_kem.h"
+    return {path: reason for path in entries if path not in meant}
 
 
 def _in_subfolders(folder: Path, included: set[str]) -> dict[str, str]:

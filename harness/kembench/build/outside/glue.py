@@ -1,5 +1,6 @@
 """Chooses our glue for a user's functions, and tells it their names and sizes."""
 
+import re
 from dataclasses import dataclass
 
 from kembench.build.outside.api import Api
@@ -29,9 +30,16 @@ class Glue:
             flags.append(f"-DKB_OWN_HEADER=<{own}>")
         return [*flags, "-DKB_HAS_CONTEXT"] if self.has_context else flags
 
-    def supercop_names(self) -> tuple[str, ...]:
+    def supercop_names(self, layout: Layout) -> tuple[str, ...]:
         """As in SUPERCOP, CRYPTO_NAMESPACE(dec) is another name for crypto_kem_dec."""
-        return namespace_flags(self.operation)
+        # Assembly that is not preprocessed may spell out the namespace that do-part gives it.
+        spelled = re.compile(rf"\b({self.operation}_\w+?_(constbranchindex|timingleaks))_")
+        found = next(filter(None, map(spelled.search, layout.texts.values())), None)
+        if found is None:
+            return namespace_flags(self.operation)
+        functions = (name for name in self.functions.values() if name.startswith(self.operation))
+        renamed = (f"-D{name}={name.replace(self.operation, found[1], 1)}" for name in functions)
+        return (*namespace_flags(found[1]), *renamed)
 
 
 def choose_glue(api: Api, layout: Layout, prefix: str | None) -> Glue:

@@ -29,8 +29,6 @@ from kembench.catalog.targets import why_unavailable
 from kembench.errors import InputError, KembenchError
 from kembench.runs.model import without_paths
 
-OWN_NAMESPACE = r"#\s*define\s+CRYPTO_NAMESPACE\b"
-
 
 def describe_outside(
     targets: Mapping[str, Target],
@@ -97,7 +95,7 @@ class _Folder:
         flags = _flags(settings) if target.is_native else _defines(settings)
         folders = (*layout.folders, _own_headers(), *header_folders(self.supercop))
         command = [*toolchain.command, *toolchain.flags, *flags, "-std=gnu11"]
-        if not layout.mentions(OWN_NAMESPACE):
+        if not _has_own_namespace(layout, settings):
             command += namespace_flags("kb")
         probe = Probe([*command, *(f"-I{one}" for one in folders)], folder)
         if self.supercop and probe.ask("", "-E") is None:
@@ -143,8 +141,12 @@ class _Folder:
         # SUPERCOP declares randombytes in its own way, and its folders may repeat that.
         offered = (*tree.folders, *ours) if tree.flags else (*ours, *tree.folders)
         folders = (*layout.folders, *offered, shims)
-        own_names = layout.mentions(OWN_NAMESPACE)
-        flags = (*(() if own_names else glue.supercop_names()), *tree.flags, *_flags(settings))
+        own_names = _has_own_namespace(layout, settings)
+        flags = (
+            *(() if own_names else glue.supercop_names(layout)),
+            *tree.flags,
+            *_flags(settings),
+        )
         glue_flags = (*flags, *glue.flags(api, layout, settings.prefix), "-std=gnu11")
         # A library of the user's may be their own libcrypto.
         uses_openssl = not libraries.files and any(
@@ -181,6 +183,14 @@ class _Folder:
 def _own_headers() -> Path:
     """Those of this release, like the glue, even for a base of the gate that is an earlier one."""
     return data_root() / "impls" / "outside" / "include"
+
+
+def _has_own_namespace(layout: Layout, settings: BuildSettings) -> bool:
+    """One that is only a default gives way to ours, unless `prefix` says that it is meant."""
+    is_default = layout.mentions(r"#\s*(ifndef\s+|if\s*!\s*defined\W+)CRYPTO_NAMESPACE\b")
+    if is_default and settings.prefix is None:
+        return False
+    return layout.mentions(r"#\s*define\s+CRYPTO_NAMESPACE\b")
 
 
 def _defines(settings: BuildSettings) -> tuple[str, ...]:

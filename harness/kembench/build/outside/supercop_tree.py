@@ -10,6 +10,7 @@ from kembench.build.outside.supercop import built
 from kembench.build.outside.supercop.architectures import cpu_of
 from kembench.build.outside.supercop.candidates import follow_includes
 from kembench.build.outside.supercop.headers import (
+    SUPERCOP_FLAG,
     namespace_flags,
     own_name_header,
     read_operation,
@@ -33,7 +34,7 @@ from kembench.build.outside.supercop.subroutines import (
 from kembench.catalog.model import SourceGroup, Target
 from kembench.errors import InputError
 
-FLAGS = ("-DSUPERCOP", "-fwrapv")
+FLAGS = (SUPERCOP_FLAG, "-fwrapv")
 """Code that is written for SUPERCOP may count on these."""
 HEADER_FOLDERS = ("include", "cryptoint", "inttypes")
 OWN_OPERATIONS = ("crypto_kem", "crypto_sign", "crypto_auth", "crypto_onetimeauth")

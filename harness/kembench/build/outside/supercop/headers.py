@@ -11,6 +11,8 @@ from kembench.base.digests import digest_of
 from kembench.base.locations import cache_root
 from kembench.build.outside.folder import code_of
 
+SUPERCOP_FLAG = "-DSUPERCOP"
+"""It marks code that is built by SUPERCOP's rules."""
 REFUSAL = "kembench cannot supply"
 """Starts the error of a header that stands in for something that cannot be built."""
 

@@ -50,7 +50,10 @@ class Subroutine:
 
     @property
     def namespace(self) -> str:
-        return re.sub(r"\W", "_", f"{self.primitive.identifier}_{self.code.name}", flags=re.A)
+        """That of do-part, which some assembly spells out."""
+        security = "constbranchindex" if self.code.is_constant_time else "timingleaks"
+        name = f"{self.primitive.identifier}_{self.code.name}_{security}"
+        return re.sub(r"\W", "_", name, flags=re.A)
 
     def caller_folder(self, tree: Path) -> Path:
         operation = read_operation(tree, self.primitive.operation)
