@@ -1,6 +1,5 @@
 """Builds variants: the pieces that they need, and no others."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -120,7 +119,7 @@ def build_variants(
         other = chosen[name].built_for
         needed = [recipes[piece, other] for piece in own]
         if causes := [made.failures[one] for one in needed if one in made.failures]:
-            failures[name] = causes[0] + _header_hint(causes[0], own) + _layout_hint(catalog, own)
+            failures[name] = causes[0] + _layout_hint(catalog, own)
         else:
             backend = "+".join(
                 dict.fromkeys(
@@ -180,13 +179,3 @@ def _layout_hint(catalog: Catalog, pieces: Iterable[Piece]) -> str:
             if upstream.release:
                 return f"\nour pieces are written for {upstream.release}; {upstream.advice}"
     return ""
-
-
-def _header_hint(message: str, pieces: Iterable[Piece]) -> str:
-    missing = re.search(r"fatal error: '?([^\s':]+)'?:? (?:No such file|file not found)", message)
-    if not missing or not any(piece.outside_folder for piece in pieces):
-        return ""
-    return (
-        f"\nthe header {missing[1]} is missing; "
-        "if it is SUPERCOP's, give --supercop DIR, a tree in which do-part has built it"
-    )
