@@ -95,6 +95,7 @@ def test_a_rule_can_stack_an_implementation(kembench, changed):
         ('"{primitive}/hybrid-x25519"', '"{primitive}/fo"', "rules[1].name: an earlier rule"),
         ('"{primitive}/hybrid-x25519"', '"hybrid"', "rules[1].name: expected PRIMITIVE/"),
         ('"keep-kem", ', '"keep", ', "rules[1].pieces: there is no 'keep'"),
+        ('"ml-kem-unchecked", ', "", "rules[1].pieces: for key_checks to act, put"),
         (', "kem-driver"]', "]", "the last piece of a kem must be kem-driver"),
         (', ss = "32"', "", "rules[1].sizes: a kem has the sizes"),
         ('rsp = "hybrid.rsp"', 'rsp = "none.rsp"', "rules[1].answers.rsp: there is no"),

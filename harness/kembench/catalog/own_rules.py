@@ -36,6 +36,7 @@ def as_own(variant: Variant, folder: Path, outside: Mapping[str, OutsideCode]) -
         raise CatalogMistake("sizes", f"a {kind} has the sizes {', '.join(sorted(SIZES[kind]))}")
     if variant.pieces[-1:] != (DRIVERS[kind],):
         raise CatalogMistake("pieces", f"the last piece of a {kind} must be {DRIVERS[kind]}")
+    _check_key_checks(variant)
     for key, value in variant.settings.items():
         if not re.fullmatch(r"\w+=[!-~]*", f"{key}={value}", re.ASCII):
             raise CatalogMistake(f"settings.{key}", "a setting is ASCII, without spaces")
@@ -52,6 +53,14 @@ def as_own(variant: Variant, folder: Path, outside: Mapping[str, OutsideCode]) -
         answered=bool(answers.rsp or answers.digest or variant.same_as),
         waived=next((one.waived for one in used if one.waived), None),
     )
+
+
+def _check_key_checks(variant: Variant) -> None:
+    """The piece `ml-kem` alone always checks its keys, and a row must not say otherwise."""
+    names = {*variant.settings, *(one.name for one in variant.parameters)}
+    heeds = {"ml-kem-unchecked", "etm"} & set(variant.pieces)
+    if "key_checks" in names and "ml-kem" in variant.pieces and not heeds:
+        raise CatalogMistake("pieces", "for key_checks to act, put ml-kem-unchecked after ml-kem")
 
 
 def check_model(variant: Variant, model: Variant) -> None:
