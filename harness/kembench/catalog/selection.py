@@ -67,6 +67,8 @@ def _match(catalog: Catalog, text: str) -> list[Variant]:
 
 
 def _suggestion(catalog: Catalog, pattern: str) -> str:
+    if VariantName.parse(pattern).is_outside_kem and not catalog.additions.implementations:
+        return "; add your code with --impl or --config"
     if _match(catalog, longer := f"{pattern[: MAX_PATTERN_LENGTH - 2]}/*"):
         return f"; did you mean '{longer}'? (* does not cross /)"
     near = difflib.get_close_matches(pattern.lower(), catalog.variants, n=3, cutoff=0.4)

@@ -146,6 +146,8 @@ def _differences(
     differing = [(own, other) for own, other in aspects if own and other and own != other]
     if differing:
         own, other = (" with ".join(side) for side in zip(*differing, strict=True))
+        if ours.settings:  # The row has just listed them.
+            own = own.replace(_flags(ours), "these settings")
         yield Caveat(CaveatKind.OTHER_BUILD, _against(own, other))
 
 

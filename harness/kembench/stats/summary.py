@@ -20,6 +20,7 @@ FIGURE_COLUMNS = ("estimate", "low", "high", "mean", "ratio", "ratio_low", "rati
 FAR_FROM_MEDIAN = 1.1
 BUSY_SHARE = 0.25
 WARNINGS = (
+    CaveatKind.NO_KNOWN_ANSWERS,
     CaveatKind.REMEMBERS,
     CaveatKind.WAIVED,
     CaveatKind.SETTINGS,

@@ -41,9 +41,10 @@ class _Pair:
         for name in theirs | own:
             if own.get(name) != theirs.get(name):
                 drew = f"; it drew {own_draws} random bytes, and that drew {their_draws}"
+                first = "; is it built for the same parameter set?" if name == "pk" else ""
                 raise CheckError(
                     f"{case}: {operation} gives another {name} than {self.model.variant.name}"
-                    f"{drew if own_draws != their_draws else ''}"
+                    f"{drew if own_draws != their_draws else first}"
                 )
         return [own]
 
