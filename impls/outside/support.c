@@ -10,6 +10,14 @@ OFFERED int randombytes(unsigned char *output, unsigned long long length) {
     return 0;
 }
 
+/* The symbol that C++ asks for, if its header lacks extern "C". */
+OFFERED int kb_cpp_randombytes(unsigned char *output,
+                               unsigned long long length) __asm__("_Z11randombytesPhy");
+
+int kb_cpp_randombytes(unsigned char *output, unsigned long long length) {
+    return randombytes(output, length);
+}
+
 OFFERED int PQCLEAN_randombytes(unsigned char *output, size_t length) {
     return randombytes(output, length);
 }

@@ -174,6 +174,18 @@ def test_a_clash_with_a_subroutine_names_both_files(tree, refusal):
     assert all(part in message for part in ("ref/kem.c", "toy/ref/code.c", "defines common"))
 
 
+@pytest.mark.parametrize("source", ["kem.c", "kem.cpp"])
+def test_nists_generator_gives_only_its_seedexpander(tree, public_key, source):
+    folder = tree.kem("int seedexpander(void);", "pk[0] = seedexpander();")
+    (folder / "kem.c").rename(folder / source)
+    generator = "int randombytes(unsigned char *out, unsigned long long length)"
+    (folder / "randombytes.h").write_text(f"{generator};\n")
+    (folder / "rng.c").write_text(
+        f"int seedexpander(void) {{ return 4; }}\n{generator} {{ out[1] = 9; return 0; }}\n"
+    )
+    assert public_key(folder)[:2] == [4, 0]
+
+
 def test_a_missing_library_is_named_by_its_package(tree, refusal):
     assert "install libntl-dev" in refusal(tree.kem("#include <NTL/absent.h>"))
 

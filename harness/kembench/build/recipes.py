@@ -10,7 +10,7 @@ from kembench.base.atomic import write_atomically
 from kembench.base.digests import FolderDigests, digest_of, file_digest
 from kembench.base.locations import cache_root, data_root
 from kembench.build.advice import Adviser
-from kembench.build.outside.folder import CPP_SUFFIXES
+from kembench.build.outside.folder import AS_CPP, CPP_SUFFIXES
 from kembench.build.outside.supercop.headers import SUPERCOP_FLAG
 from kembench.build.outside.supercop.linking import ArchivingLink
 from kembench.build.steps import KEY_LENGTH, CMakeProject, Link, Unit
@@ -21,7 +21,6 @@ from kembench.catalog.model import OutsideBuild, Piece, SourceGroup
 from kembench.errors import MachineError
 
 WARNINGS = ("-Wall", "-Wextra")
-AS_CPP = "-xc++"
 LINK_FLAGS = ("-Wl,--gc-sections", "-Wl,-z,noexecstack")
 
 

@@ -13,6 +13,7 @@ from kembench.errors import InputError
 MAX_NAME_LENGTH = 64
 MAX_FILES = 2000
 CPP_SUFFIXES = (".cc", ".cpp", ".cxx")
+AS_CPP = "-xc++"
 SOURCE_SUFFIXES = (".c", ".s", ".S", *CPP_SUFFIXES)
 HEADER_SUFFIXES = (".h", ".hpp", ".inc")
 ENTRIES = "crypto_kem_keypair|crypto_sign_keypair|crypto_auth|crypto_onetimeauth"
@@ -29,6 +30,8 @@ class Layout:
     """By name, why a source file is not compiled."""
     texts: Mapping[Path, str]
     """The sources, and the headers that lie beside them or in `folders`, without comments."""
+    expanders: tuple[Path, ...] = ()
+    """NIST's rng.c, if the code calls its seedexpander. Its randombytes gives way to ours."""
 
     @cached_property
     def included(self) -> set[str]:
@@ -77,11 +80,13 @@ def read_layout(folder: Path, settings: BuildSettings) -> Layout:
         raise InputError(
             f"{folder} has no C, C++ or assembly files besides programs{or_inner(folder)}"
         )
+    expanders = _expanders(texts, sources, dropped)
+    dropped = {path: reason for path, reason in dropped.items() if path not in expanders}
     left_out = {_name_in(folder, path): reason for path, reason in dropped.items()}
     if settings.sources is None and not settings.link:
         left_out |= _in_subfolders(folder, included)
     kept = {path: text for path, text in texts.items() if path not in dropped}
-    return Layout(folders, tuple(sources), left_out, kept)
+    return Layout(folders, tuple(sources), left_out, kept, expanders)
 
 
 def or_inner(folder: Path) -> str:
@@ -133,6 +138,17 @@ def _why_left_out(path: Path, code: str) -> str | None:
     if path.stem in OWN_RANDOM_SOURCES and re.search(r"\brandombytes\s*\([^;{]*\)\s*\{", code):
         return "kembench supplies randombytes"
     return None
+
+
+def _expanders(
+    texts: Mapping[Path, str], sources: Iterable[Path], dropped: Iterable[Path]
+) -> tuple[Path, ...]:
+    definition = re.compile(r"\bseedexpander\s*\([^;{]*\)\s*\{")
+    callers = [texts[path] for path in sources if re.search(r"\bseedexpander\s*\(", texts[path])]
+    if not callers or any(map(definition.search, callers)):
+        return ()
+    generators = (path for path in dropped if path.stem in OWN_RANDOM_SOURCES)
+    return tuple(path for path in generators if definition.search(texts[path]))
 
 
 def _spare_entries(texts: Mapping[Path, str]) -> dict[Path, str]:

@@ -10,7 +10,7 @@ from kembench.base.digests import digest_of
 from kembench.base.locations import data_root
 from kembench.base.progress import notice
 from kembench.build.outside.api import Api, Probe, read_api
-from kembench.build.outside.folder import CPP_SUFFIXES, Layout, check_name, read_layout
+from kembench.build.outside.folder import AS_CPP, CPP_SUFFIXES, Layout, check_name, read_layout
 from kembench.build.outside.glue import choose_glue
 from kembench.build.outside.libraries import linked
 from kembench.build.outside.pqclean import common_code, first_answer_digest, written_for
@@ -159,6 +159,7 @@ class _Folder:
         glue_sources = tuple(_own_headers().parent / name for name in (glue.source, "support.c"))
         groups = (
             SourceGroup(common.sources, flags, folders),
+            SourceGroup(layout.expanders, (*flags, *_expander_flags(layout, tree)), folders),
             *(replace(one, flags=(*one.flags, *settings.flags)) for one in tree.groups),
         )
         own = SourceGroup(layout.sources, flags, folders)
@@ -191,6 +192,12 @@ def _has_own_namespace(layout: Layout, settings: BuildSettings) -> bool:
     if is_default and settings.prefix is None:
         return False
     return layout.mentions(r"#\s*define\s+CRYPTO_NAMESPACE\b")
+
+
+def _expander_flags(layout: Layout, tree: SupercopCode) -> tuple[str, ...]:
+    renamed = "-Drandombytes=kb_unused_randombytes"
+    has_cpp = any(path.suffix in CPP_SUFFIXES for path in layout.sources)
+    return (renamed, AS_CPP) if tree.flags and has_cpp else (renamed,)
 
 
 def _defines(settings: BuildSettings) -> tuple[str, ...]:
