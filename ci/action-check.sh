@@ -32,7 +32,7 @@ from kembench.errors import InputError
 from kembench.profiles.own_code import with_profile
 
 try:
-    sys.exit(not with_profile(Additions(), Path(sys.argv[1])).implementations)
+    sys.exit(not with_profile(Additions(), Path(sys.argv[1])).folders)
 except InputError as error:
     sys.exit(str(error))
 END

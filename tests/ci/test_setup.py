@@ -20,6 +20,7 @@ PROVIDERS = {
     "python3.11-venv": "python3",
     "git": "git",
     "clang": "clang",
+    "g++": "g++",
     "valgrind": "valgrind",
     "gcc-arm-none-eabi": "arm-none-eabi-gcc",
     "qemu-system-arm": "qemu-system-arm",
