@@ -124,7 +124,8 @@ class Adviser:
             if found:
                 prefix = found[0].removesuffix(ending)
                 return (
-                    f'{sentence}; it has {_listed(found)}, so set prefix = "{prefix}" in a config'
+                    f"{sentence}; it has {_listed(found)}, so if that is the code that you mean, "
+                    f'set prefix = "{prefix}" in a config'
                 )
         return f"{sentence}; add the file under `sources`, or the library under `link`, in a config"
 

@@ -110,7 +110,8 @@ class RecipeBook:
         link = self._link(replace(piece, flags=build.link_flags), build.has_shared_library)
         # A sanitizer's functions come from the program.
         if not any(flag.startswith("-fsanitize=") for flag in (*self._compiler, *link.flags)):
-            link = replace(link, flags=(*link.flags, "-Wl,--no-undefined"))
+            in_libraries = ["-Wl,--no-allow-shlib-undefined"] if build.has_shared_library else []
+            link = replace(link, flags=(*link.flags, "-Wl,--no-undefined", *in_libraries))
         files = [path.name for path in build.link_files]
         key = digest_of(link.key, files, build.link_options, build.has_shared_library)
         link = replace(link, key=key, inputs=build.link_files, options=build.link_options)

@@ -157,7 +157,7 @@ def additions(command: Callable[..., None]) -> Any:
         "--supercop",
         type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
         metavar="DIR",
-        help="A SUPERCOP tree with further headers and libraries for it.",
+        help="A SUPERCOP tree, from which its subroutines are built. It needs no do-part.",
     )
     @click.option(
         "--catalog",

@@ -221,9 +221,11 @@ def _in_words(settings: BuildSettings) -> str:
         for word in settings.link
         if not word.startswith("-L")
     ]
+    has_files = any(not word.startswith("-") for word in settings.link)
     parts = (
         shlex.join([*compiler, *_flags(settings)]),
         f"sources {' '.join(settings.sources)}" if settings.sources else "",
         f"linked with {' '.join(libraries)}" if libraries else "",
+        "the library's own compiler and flags are unknown" if has_files else "",
     )
     return without_paths("; ".join(filter(None, parts)))
