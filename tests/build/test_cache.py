@@ -16,7 +16,7 @@ from kembench.build.recipes import RecipeBook
 from kembench.build.steps import CMakeProject, Link, Unit
 from kembench.build.toolchain import find_toolchain
 from kembench.build.upstream import UpstreamSource, locate
-from kembench.catalog.model import Piece
+from kembench.catalog.model import OutsideBuild, Piece, SourceGroup
 from kembench.checks.answers.keys import KeyPair, key_file, recall_key, remember_key
 
 LABELS = ".data\n.globl kb_piece, kb_core\nkb_piece:\nkb_core:\n"
@@ -61,11 +61,12 @@ def own(tmp_path):
 def built(catalog, own, steps):
     """built() makes a piece of the sources named `main` in a folder, and gives its path."""
 
-    def piece_of(folder=own, target="ref", **fields):
+    def piece_of(folder=own, target="ref", further_folders=(), libraries=(), program=False):
         steps.clear()
-        sources = tuple(folder.glob("main.*"))
-        piece = Piece("probe", (), standalone=True, upstream="pqclean", **fields)
-        piece = replace(piece, outside_folder=folder, outside_sources=sources)
+        files = SourceGroup(tuple(folder.glob("main.*")), (), (folder, *further_folders))
+        options = tuple(f"-l{name}" for name in libraries)
+        outside = OutsideBuild("probe", own=files, link_options=options)
+        piece = Piece("probe", (), program=program, standalone=True, outside=outside)
         recipe = RecipeBook(catalog, find_toolchain(catalog.target(target))).recipe(piece)
         return make_all([recipe], "building").outputs[recipe].path
 

@@ -77,7 +77,7 @@ def test_a_base_that_does_not_build_passes_only_on_request(toy_kem, top):
     assert summary.startswith("## kembench: could not be completed\n")
     assert "**Not compared: 2 failing in the base.**" in summary
     assert f"the header {missing}.h is missing" in summary
-    assert "has no C or assembly files" in summary
+    assert "has no C, C++ or assembly files" in summary
     allowed = Kembench(top)(*command, "--allow-broken-base", exits=7).stdout
     assert allowed.startswith("## kembench: nothing was compared\n")
 

@@ -74,7 +74,7 @@ def test_remembering_the_last_input_needs_no_note(bench):
 def test_a_larger_cache_is_noted(bench):
     row, printed = bench(remembering(64), *COUNTING)
     assert "the cost depends on repeated input" in row["note"]
-    assert "ext/toy decaps on ref: the cost depends on repeated input" in printed
+    assert "the cost depends on repeated input" in printed.partition("ext/toy decaps on ref:")[2]
 
 
 def test_uneven_counts_get_a_mean_and_more_processes(bench):

@@ -104,7 +104,9 @@ def test_verdicts_and_the_terminal_have_the_labels(report, capsys):
     print_results(Results.read(report))
     warnings = capsys.readouterr().err
     assert KECCAK in warnings
-    assert f"{MINE} decaps on ref: the check tampering was waived" in warnings
+    (own,) = (line for line in warnings.splitlines() if line.startswith(f"{MINE} decaps on ref: "))
+    assert "no known answers" in own
+    assert "the check tampering was waived" in own
 
 
 def test_a_waiver_goes_with_sizes_stack_and_the_sentences_on_checks(report):

@@ -95,7 +95,10 @@ class RecipeBook:
             for group, label in ((build.own, piece.name), *borrowed, (glue, piece.name))
             for source in group.sources
         ]
-        units += book._support
+        if not piece.standalone:
+            units += book._support
+        if self.toolchain.target.bare_metal:
+            return book._relocatable(piece, tuple(units))
         adviser = Adviser(build, self.toolchain.target.name, units)
         return Recipe(None, tuple(units), book._outside_link(piece, build), adviser=adviser)
 
