@@ -57,7 +57,8 @@ FAULTS = {
     "never-frees": (
         DRAW,
         f"void *volatile kept = __builtin_malloc(100); {DRAW}",
-        "never frees some of its heap, which grows by 112 bytes",
+        # glibc takes 112 bytes for each, or all of a free block of 128, which it cannot split.
+        "never frees some of its heap, which grows by (11[2-9]|12[0-8]) bytes",
     ),
     "frees-only-on-success": (
         "    volatile uint8_t rejected",
