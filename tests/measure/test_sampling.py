@@ -14,7 +14,8 @@ from kembench.measure.schedule import (
     stretch_beside,
 )
 from kembench.measure.stopping import StoppingRule
-from kembench.runs.model import Measurement, ProcessSamples, Sampling, Series
+from kembench.runs.model import Measurement, Sampling
+from kembench.runs.samples import ProcessSamples, Series
 from kembench.stats.pool import SamplePool
 
 BELOW = Measurement(variant="a/fo", target="ref", operation="decaps")

@@ -11,7 +11,7 @@ from kembench.analysis.history.summaries import stored_rows
 from kembench.errors import InputError
 from kembench.runs.folder import RunFolder
 from kembench.runs.json_size import JsonSize
-from kembench.runs.model import ProcessSamples, Series
+from kembench.runs.samples import ProcessSamples, Series
 from kembench.stats.summary import Results
 from support.paths import TESTS
 from support.stored_runs import plan_of, write_run

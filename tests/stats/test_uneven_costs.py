@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from kembench.runs.model import ProcessSamples, Series, Stretch
+from kembench.runs.samples import ProcessSamples, Series, Stretch
 from kembench.stats.estimators import ratio_of_means, tail_mean
 from kembench.stats.pool import SamplePool
 

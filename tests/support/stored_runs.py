@@ -8,13 +8,12 @@ from kembench.runs.model import (
     Machine,
     Measurement,
     Plan,
-    ProcessSamples,
     Provenance,
     Run,
     Sampling,
-    Series,
     VariantRecord,
 )
+from kembench.runs.samples import ProcessSamples, Series
 
 
 def plan_of(baselines, seed=1):

@@ -14,13 +14,12 @@ from kembench.runs.model import (
     Machine,
     Measurement,
     Plan,
-    ProcessSamples,
     Provenance,
     Run,
     Sampling,
-    Series,
     VariantRecord,
 )
+from kembench.runs.samples import ProcessSamples, Series
 from kembench.stats.summary import Results
 
 Costs = Mapping[tuple[str, str, str], float]

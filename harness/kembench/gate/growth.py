@@ -12,9 +12,10 @@ from kembench.attribution.model import (
     named_alike,
 )
 from kembench.attribution.profiler import MANY_CALLS, OutOfTime, Profiler
+from kembench.base.anonymous_paths import without_paths
 from kembench.build.variants import Build, under_worker_of
 from kembench.errors import KembenchError
-from kembench.runs.model import Measurement, without_paths
+from kembench.runs.model import Measurement
 
 SECONDS = 45.0
 PLANNED_SHARE = 0.5

@@ -4,6 +4,7 @@ import platform
 from collections.abc import Mapping, Sequence
 
 from kembench import __version__
+from kembench.base.anonymous_paths import without_paths
 from kembench.base.cores import kind_of
 from kembench.base.digests import FolderDigests, digest_of
 from kembench.base.machine import cpu_features, cpu_name, usable_cores
@@ -13,7 +14,7 @@ from kembench.catalog.load import Catalog
 from kembench.errors import MachineError
 from kembench.measure.counters import Counter
 from kembench.measure.variant_code import describe_code
-from kembench.runs.model import Compilation, Environment, Machine, Provenance, without_paths
+from kembench.runs.model import Compilation, Environment, Machine, Provenance
 
 BY_PIECE_OR_VARIANT = ("binaries", "variant_digests", "code")
 

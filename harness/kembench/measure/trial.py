@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from kembench.base.anonymous_paths import without_paths
 from kembench.build.variants import build_variants
 from kembench.catalog.load import Catalog
 from kembench.catalog.model import Target
@@ -10,7 +11,7 @@ from kembench.checks.answers.under_test import Depth
 from kembench.checks.answers.variants import parameters_to_check, verify
 from kembench.errors import MachineError
 from kembench.measure.counters import Counter, choose_counter
-from kembench.runs.model import Plan, Skip, without_paths
+from kembench.runs.model import Plan, Skip
 
 
 def try_target(catalog: Catalog, target: Target, counter: str = "auto") -> Counter:

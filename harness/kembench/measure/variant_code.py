@@ -7,11 +7,12 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from kembench.base.anonymous_paths import without_paths
 from kembench.base.programs import run_program
 from kembench.build.variants import Binary, Build, BuiltVariant
 from kembench.catalog.model import Piece
 from kembench.errors import MachineError
-from kembench.runs.model import VariantCode, without_paths
+from kembench.runs.model import VariantCode
 
 OURS = "kembench"
 OUR_PREFIX = "kb_"

@@ -5,13 +5,14 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
+from kembench.base.anonymous_paths import CUT_PATH
 from kembench.catalog.load import Catalog
 from kembench.catalog.targets import NO_EMULATED_ROUND_TRIPS, is_emulated, why_unavailable
 from kembench.errors import InputError, MachineError
 from kembench.planning.builds import Builds, why_inapplicable
 from kembench.planning.capacity import check_group_size
 from kembench.runs.folder import RunFolder
-from kembench.runs.model import CUT_PATH, Measurement, Plan, Run, Skip
+from kembench.runs.model import Measurement, Plan, Run, Skip
 from kembench.stats.summary import Results
 
 PLAIN_COMPILER = re.compile(r"(\w+-)*(cc|gcc|clang)(-[\d.]+)?")

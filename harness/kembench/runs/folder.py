@@ -14,9 +14,10 @@ from kembench.base.documents import describe_problems, read_text
 from kembench.errors import InputError
 from kembench.runs.json_size import JsonSize
 from kembench.runs.migration import migrated
-from kembench.runs.model import FORMAT, ProcessSamples, Run
+from kembench.runs.model import FORMAT, Run
 from kembench.runs.own_samples import read_own_samples
 from kembench.runs.sample_file import SampleFile
+from kembench.runs.samples import ProcessSamples
 from kembench.runs.summary_check import notice_disagreement
 
 MAX_RECORD_BYTES = 128 << 20

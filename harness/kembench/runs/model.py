@@ -1,10 +1,8 @@
-"""The stored formats: run.json and the sample files. See docs/run-format.md."""
+"""The stored format of run.json. See docs/run-format.md."""
 
-import re
 from collections.abc import Mapping
 from enum import StrEnum
 from functools import cached_property
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
@@ -17,18 +15,15 @@ from pydantic import (
     model_validator,
 )
 
-from kembench.base.locations import cache_root, data_root
+from kembench.base.anonymous_paths import without_paths
 from kembench.base.quantities import MAX_SHARDS
 from kembench.runs.scaling import Scaling
 
 FORMAT = 1
-MAX_IMPORTED_SAMPLES = 20_000_000
 OWN_CHECKOUT = "own checkout"
 """Begins the version of an upstream that is not the pinned one."""
 BUILD = "build"
 """The parameter that names the build of a figure, in a run that compares builds."""
-CUT_PATH = ".../"
-"""What stands for the folders of an absolute path."""
 
 Unit = Literal["cycles", "ticks", "ns", "instructions", "bytes"]
 
@@ -65,18 +60,6 @@ def parse_parameters(text: str) -> dict[str, str]:
     """Undoes `format_parameters`, but leaves each value as text."""
     pairs = (pair.partition("=") for pair in text.split(";") if pair)
     return {name: value for name, _, value in pairs}
-
-
-def without_paths(text: str) -> str:
-    """Cut each absolute path down to its last part, as it may name a user or a host."""
-    for known in (data_root(), cache_root(), Path.home()):  # These may hold spaces.
-        if known.name:
-            text = text.replace(f"{known}/", "/.../")
-    return re.sub(
-        r"(?:(?<![\w./*-])|(?<=-[A-Z])|(?<=-isystem)|(?<=-include))/(?:[^\s/:'\"]+/)+",
-        CUT_PATH,
-        text,
-    )
 
 
 class Measurement(Stored):
@@ -453,56 +436,3 @@ class Run(Stored):
             if place.target == target and variant in code:
                 return code[variant]
         return VariantCode()
-
-
-Rounds = Annotated[ListOf[Annotated[int, Field(ge=0, lt=2**31)]], Field(min_length=1)]
-Costs = ListOf[Annotated[int, Field(gt=0, lt=2**64)]]
-
-
-class Stretch(Stored):
-    """Samples of a short call, repeated until they last as long as those of a long one."""
-
-    repeats: int = Field(gt=0, lt=2**64)
-    rounds: Rounds
-    values: Costs
-
-    @model_validator(mode="after")
-    def _every_round_has_a_value(self) -> Self:
-        if len(self.values) != len(self.rounds):
-            raise ValueError("a stretch has one value for each round")
-        return self
-
-
-class Series(Stored):
-    """The samples of one measurement in one process: `batch` values for each round."""
-
-    counter: str
-    unit: Unit
-    grain: int = Field(default=0, lt=2**64)
-    """The counter's smallest step, or the cost of reading it if that is larger."""
-    repeats: int = Field(gt=0, lt=2**64)
-    """Each value is the cost of this many calls."""
-    batch: PositiveInt
-    rounds: Rounds
-    values: Costs
-    seconds: float
-    """Wall time that the samples took, with their warm-up."""
-    lost_seconds: float = 0
-    """The part of that which was set aside, because the worker lost its core."""
-    slices: int = Field(default=1, gt=0, lt=2**31)
-    """Of a group: so many samples in a row did all the work of its timed parties once."""
-    stretches: ListOf[Stretch] = []
-
-    @model_validator(mode="after")
-    def _every_round_is_whole(self) -> Self:
-        if len(self.values) != self.batch * len(self.rounds):
-            raise ValueError("the number of values is not batch times rounds")
-        return self
-
-
-class ProcessSamples(Stored):
-    """One file under samples/: all that one worker process measured, by measurement id."""
-
-    target: str
-    process: int
-    series: ByName[Series]

@@ -7,8 +7,9 @@ from pathlib import Path
 from kembench.base.memory import available_memory
 from kembench.base.progress import notice
 from kembench.errors import InputError
-from kembench.runs.model import ProcessSamples, Run
+from kembench.runs.model import Run
 from kembench.runs.sample_file import NAME, SampleFile
+from kembench.runs.samples import ProcessSamples
 
 
 def read_own_samples(folder: Path, run: Run) -> tuple[list[ProcessSamples], dict[str, str]]:

@@ -14,7 +14,8 @@ from pydantic import ValidationError
 from kembench.base.documents import describe_problems
 from kembench.errors import InputError
 from kembench.runs.json_size import JsonSize
-from kembench.runs.model import MAX_IMPORTED_SAMPLES, ProcessSamples, Run
+from kembench.runs.model import Run
+from kembench.runs.samples import MAX_IMPORTED_SAMPLES, ProcessSamples
 
 NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]*-[0-9]{4,}\.json\.gz")
 MAX_UNPACKED_BYTES = 256 << 20

@@ -12,7 +12,7 @@ from kembench.base.documents import read_text
 from kembench.base.metrics import COST
 from kembench.base.progress import notice
 from kembench.errors import InputError
-from kembench.runs.model import ProcessSamples, Series
+from kembench.runs.samples import ProcessSamples, Series
 
 MAX_SUMMARY_BYTES = 64 << 20
 MAX_SUMMARY_LINES = 1_000_000

@@ -10,7 +10,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from kembench.runs.model import ProcessSamples, Series, Stretch
+from kembench.runs.samples import ProcessSamples, Series, Stretch
 from kembench.stats.estimators import (
     Estimate,
     across_processes,

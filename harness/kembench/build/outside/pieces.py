@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+from kembench.base.anonymous_paths import without_paths
 from kembench.base.digests import digest_of
 from kembench.base.locations import data_root
 from kembench.base.progress import notice
@@ -27,7 +28,6 @@ from kembench.catalog.model import OutsideBuild, Piece, SourceGroup, Target
 from kembench.catalog.outside import Interface, OutsideCode, Restriction
 from kembench.catalog.targets import why_unavailable
 from kembench.errors import InputError, KembenchError
-from kembench.runs.model import without_paths
 
 
 def describe_outside(

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from kembench.base.anonymous_paths import without_paths
 from kembench.base.progress import progress_bar
 from kembench.build.upstream import locate_pinned
 from kembench.catalog.load import Catalog
@@ -16,7 +17,7 @@ from kembench.checks.leaks.memcheck import Watched, watch
 from kembench.checks.leaks.observations import Observation
 from kembench.checks.leaks.probed import ProbedVariant, build_probed, probed_in
 from kembench.errors import KembenchError, MachineError
-from kembench.runs.model import LeakCheck, LeakFinding, without_paths
+from kembench.runs.model import LeakCheck, LeakFinding
 
 
 def check_leaks(

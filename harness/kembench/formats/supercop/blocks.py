@@ -9,7 +9,7 @@ from pathlib import Path
 
 from kembench.errors import InputError
 from kembench.formats.supercop.lines import LEADING_FIELDS, DataLine, kem_lines
-from kembench.runs.model import MAX_IMPORTED_SAMPLES
+from kembench.runs.samples import MAX_IMPORTED_SAMPLES
 from kembench.runs.supercop_names import OPERATIONS, SIZES
 from kembench.stats.estimators import stabilized_median
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kembench import __version__
+from kembench.base.anonymous_paths import without_paths
 from kembench.base.names import IMPORTED_PRIMITIVE, VariantName
 from kembench.base.progress import notice
 from kembench.errors import InputError
@@ -17,15 +18,13 @@ from kembench.runs.model import (
     Machine,
     Measurement,
     Plan,
-    ProcessSamples,
     Provenance,
     Run,
     Sampling,
-    Series,
     Unit,
     VariantRecord,
-    without_paths,
 )
+from kembench.runs.samples import ProcessSamples, Series
 from kembench.runs.supercop_names import OPERATIONS
 
 UNSTATED = "unstated"
