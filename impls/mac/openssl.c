@@ -2,6 +2,7 @@
  *
  * Settings: mac = poly1305 | gmac | cmac | kmac256; tag = its length in bytes. */
 #include <kembench/piece.h>
+#include <kembench/upper_state.h>
 #include <openssl/core_names.h>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
@@ -54,11 +55,15 @@ static int write_tag(const kb_mac *mac, uint8_t *tag, const uint8_t key[KB_MAC_K
     const openssl_mac *self = (const openssl_mac *)mac;
     EVP_MAC_CTX *context = thread_context(self);
     size_t written;
-    return !(
+    bool tagged =
         context &&
         EVP_MAC_init(context, key, KB_MAC_KEY_BYTES, self->algorithm == GMAC ? gmac_iv : NULL) &&
         EVP_MAC_update(context, message, length) &&
-        EVP_MAC_final(context, tag, &written, mac->tag_bytes));
+        EVP_MAC_final(context, tag, &written, mac->tag_bytes);
+    /* OpenSSL 3.0's Poly1305 leaves it dirty if a message of over 128 bytes ends in a short block.
+     * On AMD Zen 4, that adds up to half to the cost of McEliece's next encapsulation. */
+    kb_clear_upper_state();
+    return !tagged;
 }
 
 static kb_error stack_mac(kb_stack *stack) {

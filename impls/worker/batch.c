@@ -3,6 +3,7 @@
 #include "channel.h"
 #include "platform.h"
 #include "watch.h"
+#include <kembench/upper_state.h>
 #include <string.h>
 
 #define MAX_RETAKES 3
@@ -18,14 +19,6 @@ typedef struct {
     bool retakes, watches_regions;
     uint64_t slowdown, slow_inputs, slow_every, calls;
 } batch;
-
-/* Dirty upper halves of the vector registers slow later SSE code, in whichever case is next. */
-static void clear_upper_state(void) {
-#if defined(__x86_64__)
-    if (__builtin_cpu_supports("avx"))
-        __asm__ volatile("vzeroupper");
-#endif
-}
 
 /* SplitMix64's output function [@splitmix]. */
 static uint64_t sample_seed(uint64_t batch_seed, uint64_t index) {
@@ -160,7 +153,7 @@ static kb_error sample(uint64_t *costs, batch *self, uint64_t seed, unsigned rep
 }
 
 static kb_error take(uint64_t *costs, batch *self) {
-    clear_upper_state();
+    kb_clear_upper_state();
     kb_error error = NULL;
     for (unsigned i = 0; i < self->warm_ups && !error; i++)
         error = sample(costs, self, sample_seed(self->seed, KB_MAX_BATCH + i), 1);

@@ -33,3 +33,17 @@ int write_tag(const kb_mac *mac, uint8_t *tag, const uint8_t *key, const uint8_t
               size_t length) {
     return mac->tag(mac, tag, key, message, length);
 }
+
+#if defined(__x86_64__)
+/* XGETBV 1 tells which parts of the vector registers are in use. */
+int leaves_upper_state_dirty(const kb_mac *mac, size_t length) {
+    enum { UPPER_YMM = 1 << 2 };
+    static uint8_t tag[KB_MAX_TAG_BYTES], key[KB_MAC_KEY_BYTES] = {1}, message[4096];
+    uint32_t in_use;
+    __asm__ volatile("vzeroupper");
+    if (mac->tag(mac, tag, key, message, length) != 0)
+        return -1;
+    __asm__ volatile("xgetbv" : "=a"(in_use) : "c"(1) : "edx");
+    return (in_use & UPPER_YMM) != 0;
+}
+#endif

@@ -3,6 +3,7 @@
 import ctypes
 import hashlib
 from ctypes import c_size_t, c_void_p
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -49,6 +50,9 @@ class Mac:
         tag, *inputs = (one.read() for one in buffers)
         assert inputs == [key, message]
         return tag
+
+    def leaves_upper_state_dirty(self, length):
+        return self._glue.leaves_upper_state_dirty(c_void_p(self._mac), c_size_t(length))
 
 
 @pytest.fixture(scope="module")
@@ -112,3 +116,13 @@ def test_any_key_and_message(assert_as_openssl):
         assert_as_openssl(key, message, offsets)
 
     check()
+
+
+@pytest.mark.skipif(
+    "xgetbv1" not in Path("/proc/cpuinfo").read_text(), reason="the CPU cannot tell its state"
+)
+@pytest.mark.parametrize("name", ["poly1305", "gmac", "cmac", "kmac256"])
+def test_no_tag_of_openssl_slows_the_sse_code_after_it(build, glue, name):
+    variant = f"mac/{name}-openssl"
+    mac = Mac(glue, build("ref", variant).variants[variant], name, 16)
+    assert [length for length in range(1600) if mac.leaves_upper_state_dirty(length)] == []

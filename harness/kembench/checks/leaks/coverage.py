@@ -34,7 +34,8 @@ def gaps_and_notes(probed: ProbedVariant, watched: Watched) -> tuple[list[str], 
         if piece.outside_folder or piece.root or probed.is_from_checkout(piece):
             users |= code.cpu_queries
         elif code.cpu_queries:
-            libraries.add(piece.upstream or piece.name)
+            # Our glue around OpenSSL asks only to clean up after the code that OpenSSL picked.
+            libraries.add(piece.upstream or ("OpenSSL" if code.uses_openssl else piece.name))
         if code.uses_openssl:
             libraries.add("OpenSSL")
     if (users or libraries) and (hidden := real_cpu_features(probed) - watched.cpu_features):
