@@ -52,7 +52,8 @@ def check_leaks(
             step()
 
     with progress_bar(f"checking constant time on {target.name}", len(variants)) as step:
-        team.map(check_family, families.values())
+        # The slow ones go first, so that no core is idle while the last of them ends.
+        team.map(check_family, sorted(families.values(), key=lambda own: not own[0].slow_keygen))
     return [checks[variant.name] for variant in variants]
 
 

@@ -20,6 +20,7 @@ LOADER = ("ld-linux", "ld-2.")
 OPTIONS = (
     "--command-line-only=yes",
     "--tool=memcheck",
+    "--vgdb=no",
     "--default-suppressions=no",
     "--xml=yes",
     "--error-limit=no",
@@ -57,7 +58,7 @@ def watch(probed: ProbedVariant, suppressions: Sequence[Path], team: Team) -> Wa
         )
         with team.start(replace(probed.build, emulator=Emulator(command, "valgrind"))) as worker:
             try:
-                worker.ask("settle", {"counter": "monotonic", "in_place": 1})
+                worker.ask("settle", {"counter": "monotonic", "in_place": 1, "untimed": 1})
                 for parameters in parameters_to_check(probed.built.variant):
                     watched.numbers |= _exercise(worker, probed, parameters)
                 watched.cpu_features = _run_control(worker, probed)
