@@ -1,10 +1,13 @@
 """The schedule and the stopping rule, on synthetic samples."""
 
 from collections import Counter
+from itertools import groupby
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from kembench.measure.cases import TimedCase
+from kembench.measure.neighbours import neighbourhoods
 from kembench.measure.schedule import (
     BatchShape,
     Ration,
@@ -24,7 +27,7 @@ ABOVE = Measurement(variant="a/etm", target="ref", operation="decaps", baseline=
 
 def order_of(shapes, seed, max_samples=None):
     counts = {name: count_rounds(shape, Ration(1, max_samples)) for name, shape in shapes.items()}
-    return schedule(counts, seed)
+    return schedule(counts, seed, dict.fromkeys(counts, ()))
 
 
 def rounds(order, name):
@@ -56,6 +59,38 @@ def test_order_is_shuffled_by_the_seed_alone():
     order = list(order_of(shapes, seed=1))
     assert order == list(order_of(shapes, seed=1)) != list(order_of(shapes, seed=2))
     assert 96 < Counter(name for _, name in order[::2])["a"] < 160
+
+
+def turns_of(measurements, seed):
+    """The cases of one round in their order, by their measurements."""
+    cases = [TimedCase(built=None, measurements=[one], counter=None) for one in measurements]
+    order = schedule(dict.fromkeys(cases, 1), seed, neighbourhoods(cases))
+    return [case.first for _, case in order]
+
+
+def family(scheme, operation):
+    """The last is compared with the second, and that with the first."""
+    members, baseline = [], None
+    for name in ("fo", "etm", "other"):
+        keys = {"variant": f"{scheme}/{name}", "target": "ref", "operation": operation}
+        members.append(Measurement(**keys, baseline=baseline))
+        baseline = members[-1].id
+    return members
+
+
+@given(st.integers(0))
+def test_what_is_compared_takes_its_turns_together_however_large_the_plan(seed):
+    families = [family(scheme, one) for scheme in "abcdef" for one in ("encaps", "decaps")]
+    order = turns_of([one for members in families for one in members], seed)
+    for members in families:
+        places = [order.index(one) for one in members]
+        assert max(places) - min(places) == len(members) - 1
+    assert len(list(groupby(one.operation for one in order))) == 2
+
+
+def test_no_neighbour_always_goes_first():
+    measurements = [*family("a", "decaps"), *family("b", "decaps"), *family("a", "encaps")]
+    assert len({turns_of(measurements, seed)[0].id for seed in range(100)}) == len(measurements)
 
 
 @pytest.mark.parametrize(

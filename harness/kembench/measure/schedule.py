@@ -3,7 +3,8 @@
 import hashlib
 import math
 import random
-from collections.abc import Callable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -94,16 +95,28 @@ def count_rounds(shape: BatchShape, ration: Ration, slices: int = 1) -> int:
 Name = TypeVar("Name")
 
 
-def schedule(counts: Mapping[Name, int], seed: int) -> Iterator[tuple[int, Name]]:
+def schedule(
+    counts: Mapping[Name, int], seed: int, groups: Mapping[Name, Sequence[Hashable]]
+) -> Iterator[tuple[int, Name]]:
     """Round numbers with names; each name comes as often as its count says.
 
     One with a lower count sits out some rounds. Its rounds are spread over the whole process, and
     every one with more rounds has them too, so any two can be paired.
+
+    `groups` gives the groups that each name is in, from the widest to the narrowest. The order in
+    a round is random, but the members of a group take their turns one after another.
     """
     bits = MAX_ROUNDS.bit_length() - 1
     shuffler = random.Random(seed)
     for number in range(MAX_ROUNDS):
         rank = int(f"{number:0{bits}b}"[::-1], 2)
         present = [name for name, count in counts.items() if rank < count]
-        shuffler.shuffle(present)
-        yield from ((number, name) for name in present)
+        yield from ((number, name) for name in _shuffled_by_group(present, groups, shuffler))
+
+
+def _shuffled_by_group(
+    names: Sequence[Name], groups: Mapping[Name, Sequence[Hashable]], shuffler: random.Random
+) -> list[Name]:
+    lots: dict[Hashable, float] = defaultdict(shuffler.random)
+    places = {name: [*(lots[one] for one in groups[name]), shuffler.random()] for name in names}
+    return sorted(names, key=places.__getitem__)

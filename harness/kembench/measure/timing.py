@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from kembench.measure.batches import Batches, record
 from kembench.measure.cases import TimedCase
+from kembench.measure.neighbours import neighbourhoods
 from kembench.measure.schedule import (
     Allowance,
     BatchShape,
@@ -36,7 +37,8 @@ class Timing:
                 case.shape = self._shape_of(case)
         counts = _count_all_rounds(cases, allowance)
         counts |= _stretches(counts)
-        order = [(turn, case) for turn, case in schedule(counts, seed) if not case.rounds]
+        turns = schedule(counts, seed, neighbourhoods(counts))
+        order = [(turn, case) for turn, case in turns if not case.rounds]
         for turn, case in order:
             batches.send(case, case.shape, turn)
         for turn, case in order:
