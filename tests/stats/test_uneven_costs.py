@@ -59,6 +59,13 @@ def test_noise_of_a_clock_does_not_make_a_cost_a_mean():
     assert pool.mean_over_median("a").value == 2
 
 
+def test_one_process_with_a_slow_median_does_not_hide_a_mean_far_from_the_median():
+    usual, unlucky = series([100] * 15 + [3700] * 5), series([100] * 5 + [3700] * 15)
+    skew = pool_of([{"a": usual}] * 9 + [{"a": unlucky}]).mean_over_median("a")
+    assert skew.value == pytest.approx(10, rel=0.1)
+    assert skew.low > 5
+
+
 def test_a_long_call_is_paired_with_the_stretch_and_a_short_one_is_not():
     """Noise adds 3% to all that is long."""
     stretch = Stretch(repeats=256, rounds=[0, 1], values=[256 * 103] * 2)

@@ -30,7 +30,8 @@ class Point:
     sizes: tuple[tuple[str, int], ...] = ()
     emulated_unit: str | None = None
     """What an emulator counted for it, if one did."""
-    """Whether `value` is a cost that was counted in an emulator."""
+    drifted: bool = False
+    """Whether the machine's drift made the interval of `value` plainly wider."""
     wanted_precision: float | None = None
     """What the plan asked of a cost. Of a ratio it asks no more than of either side."""
     label: str | None = None

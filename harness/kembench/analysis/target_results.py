@@ -117,6 +117,7 @@ class TargetResults:
             samples=min(tally.samples for tally in tallies),
             cpu=None if self.emulated else self._results.other_machine(summed[0]),
             emulated_unit=self.emulated_unit,
+            drifted=self._results.has_drifted(summed),
             wanted_precision=max(
                 self.record.plan.sampling.effort_of(one).precision for one in both
             ),

@@ -22,6 +22,7 @@ from kembench.stats.estimators import (
 from kembench.stats.packed_samples import PackedSamples, Process, Samples, SlotTable, common_slots
 
 GRAINS_PER_RESOLUTION = 8
+FAR_FROM_MEDIAN = 1.1
 UNEVEN_SPREAD = 0.05
 """Exact counts whose standard deviation is more than this share of their mean are uneven."""
 
@@ -177,12 +178,18 @@ class SamplePool:
         statistic = statistic or self.statistic_of([*above, *below])
         return [top / bottom for top, bottom in self._by_process(above, below, statistic)]
 
-    def mean_over_median(self, name: str) -> Estimate:
-        """Within each process, so that the machine's drift between them plays no part."""
+    def mean_over_median(self, name: str) -> Estimate | None:
+        """Divided within each process, so that neither drift nor one slow median plays a part.
+
+        None if the two are close, which spares most commands the slow import of SciPy.
+        """
         means, medians = (
             self.per_process([name], (), one) for one in (Statistic.MEAN, Statistic.MEDIAN)
         )
-        return ratio_of_means(list(zip(means, medians, strict=True)))
+        quotients = np.divide(means, medians)
+        if 1 / FAR_FROM_MEDIAN < quotients.mean() < FAR_FROM_MEDIAN:
+            return None
+        return ratio_of_means([(quotient, 1) for quotient in quotients])
 
     def costs_beside(self, other: "SamplePool", name: str) -> list[NDArray[np.float64]]:
         """Its costs here and in another pool, of the samples that both have taken."""

@@ -15,13 +15,14 @@ from kembench.runs.scaling import Scaling
 from kembench.runs.stored import BUILD, parse_parameters
 from kembench.stats.caveats import Caveat, CaveatKind, caveats_of, ratio_caveats
 from kembench.stats.csv_text import csv_text
+from kembench.stats.drift import is_plainly_wider, with_drift
 from kembench.stats.estimators import Estimate
 from kembench.stats.pool import SamplePool
 
 COUNT_COLUMNS = ("processes", "samples")
 FIGURE_COLUMNS = ("estimate", "low", "high", "mean", "ratio", "ratio_low", "ratio_high")
-FAR_FROM_MEDIAN = 1.1
 BUSY_SHARE = 0.25
+DRIFT_NOTE = "the cost's interval is widened for drift"
 WARNINGS = (
     CaveatKind.NO_KNOWN_ANSWERS,
     CaveatKind.REMEMBERS,
@@ -74,6 +75,7 @@ class Results:
         self.pool = pool
         self.measurements = {planned.id: planned for planned in run.plan.measurements}
         self.failures = Failures(run.failures)
+        self._costs: dict[tuple[str, ...], Estimate | None] = {}
 
     @classmethod
     def read(cls, folder: RunFolder) -> "Results":
@@ -83,7 +85,15 @@ class Results:
 
     def cost(self, summed: Sequence[Measurement]) -> Estimate | None:
         """The cost of one measurement, or of several done one after another."""
-        return self.ratio(summed, ())
+        names = tuple(one.id for one in summed)
+        if names not in self._costs:
+            cost = self.ratio(summed, ())
+            self._costs[names] = cost and with_drift(self.pool, names, cost)
+        return self._costs[names]
+
+    def has_drifted(self, summed: Sequence[Measurement]) -> bool:
+        cost, unwidened = self.cost(summed), self.ratio(summed, ())
+        return cost is not None and unwidened is not None and is_plainly_wider(cost, unwidened)
 
     def ratio(self, above: Sequence[Measurement], below: Sequence[Measurement]) -> Estimate | None:
         """The paired ratio of two sums of measurements, all of one target."""
@@ -137,6 +147,7 @@ class Results:
             *map(str, self.caveats(measurement)),
             self.unevenness(measurement),
             self.busy_machine(measurement),
+            DRIFT_NOTE if cost != self.ratio([measurement], ()) else None,
             self.other_machine(measurement),
             self._shortfall(measurement, ratio or cost),
         )
@@ -176,9 +187,7 @@ class Results:
         if self.pool.is_uneven(measurement.id):
             return "a mean, as the count differs from call to call"
         skew = self.pool.mean_over_median(measurement.id)
-        if skew.low is None or skew.high is None or skew.low <= 1 <= skew.high:
-            return None
-        if 1 / FAR_FROM_MEDIAN < skew.value < FAR_FROM_MEDIAN:
+        if skew is None or skew.low is None or skew.high is None or skew.low <= 1 <= skew.high:
             return None
         return f"the estimate is a median, and the mean is {skew.value:.2f} times that"
 
@@ -190,6 +199,11 @@ class Results:
             f"the machine was busy: {tally.lost_seconds / tally.seconds:.0%} of the sampling time "
             "was set aside, as the worker lost its core"
         )
+
+    def count_busy(self) -> int:
+        """Of how many measurements a row says that the machine was busy."""
+        sampled = (one for one in self.run.plan.measurements if one.id in self.pool.tallies)
+        return sum(self.busy_machine(one) is not None for one in sampled if not one.twin)
 
     def other_machine(self, measurement: Measurement) -> str | None:
         """Where it was timed, if the shards of its target had different CPUs."""
