@@ -24,7 +24,7 @@ docker:
 
 test: lint
 	@ci/packages.sh pages
-	$(IN_VENV) pytest -n 2
+	$(IN_VENV) pytest -n 2 --dist worksteal
 
 lint: setup-lint
 	$(IN_VENV) ruff check .

@@ -67,5 +67,7 @@ for lock in "${locks[@]}"; do
   install "$lock" --only-binary :all: --requirement "$lock"
 done
 install pyproject.toml --no-build-isolation --editable .
-# pip compiles no editable package, and Python may be told not to. Each command starts sooner so.
+# Python may be told to keep no bytecode, and would then compile NumPy and the rest for every
+# command. This is quicker than pip's own compiling: it uses all cores and skips the packages' tests.
+.venv/bin/python -m compileall -q -j 0 -x '/tests/' .venv/lib
 .venv/bin/python -m compileall -q harness

@@ -33,7 +33,9 @@ ParameterValues = Annotated[
 class Declared(BaseModel):
     """Part of a TOML file, in which an unknown key is a mistake."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", strict=True, allow_inf_nan=False, defer_build=True
+    )
 
 
 class Selector(Declared):

@@ -28,7 +28,7 @@ class Security(StrEnum):
 
 
 class Entry(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", strict=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, defer_build=True)
 
     def given(self) -> dict[str, Any]:
         """The keys that the file spells out."""

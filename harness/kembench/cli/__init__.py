@@ -23,6 +23,7 @@ def main() -> None:
         sys.unraisablehook = _end_on_lost_interrupt
         if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding != "utf-8":
             sys.stdout.reconfigure(errors="backslashreplace")
+        _collect_garbage_rarely()
         from kembench.cli.group import commands
 
         commands(prog_name="kembench")
@@ -32,6 +33,15 @@ def main() -> None:
             raise
         print("\ninterrupted", file=sys.stderr)
         sys.exit(INTERRUPTED)
+
+
+def _collect_garbage_rarely() -> None:
+    """Modules and the catalog live to the end, so searching them for cycles is wasted time."""
+    import atexit
+    import gc
+
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _end_on_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:

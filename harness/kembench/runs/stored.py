@@ -19,7 +19,7 @@ Sparse = Annotated[Item | None, Field(exclude_if=lambda value: value is None)]
 class Stored(BaseModel):
     """Later releases only add optional keys to a format, so unknown keys are passed over."""
 
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
 
 
 def format_parameters(parameters: Mapping[str, int | str], build: str | None = None) -> str:
