@@ -99,7 +99,9 @@ def test_modelled_cycles_show_what_instructions_hide(repository, require_target)
     git(repository.root, "commit", "-am", "Multiply")
     targets.write_text(today)
     repository.plant("impls/mac/one_time.c", "mul ip", "udiv ip")
-    options = ("mac/poly1305", *SHORT, "--target", require_target("cortex-m4"))
+    # The calling convention alone moves the count by a few percent with some compilers.
+    threshold = ("--threshold", "10%")
+    options = ("mac/poly1305", *SHORT, *threshold, "--target", require_target("cortex-m4"))
     assert "| emulated instructions | passed |" in repository.regress(*options)
     summary = repository.regress(*options, "--counter", "modelled", exits=1)
     assert "| modelled cycles | **regressed** |" in summary

@@ -10,7 +10,7 @@ from kembench.build.compiler import make_all
 from kembench.build.outside.catalog import load_catalog
 from kembench.build.recipes import RecipeBook
 from kembench.catalog.additions import Additions
-from support.cortex_m4 import Library
+from support.cortex_m4 import partial_library
 
 Q, REDUCED = 3329, 1664
 DOT_FACTOR = -pow(2, -32, Q) % Q
@@ -81,8 +81,8 @@ def sides(request, build, catalog, tmp_path_factory):
         if unit.source.parent.name == "kpke_dsp"
         or unit.source.name in ("poly.c", "poly_k.c", "compress.c", "sampling.c")
     ]
-    without_keccak = "-Wl,--unresolved-symbols=ignore-all"
-    library = Library(tmp_path_factory.mktemp("steps"), *objects, without_keccak)
+    # The functions under test need no Keccak.
+    library = partial_library(tmp_path_factory.mktemp("steps"), *objects)
     library.misalignment = 1
     return Sides(library, request.param, int(variables["rank"]))
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from kembench.build.upstream import locate_pinned
-from support.cortex_m4 import Library
+from support.cortex_m4 import Library, partial_library
 from support.crafted_signatures import (
     DILITHIUM_Q,
     DILITHIUMS,
@@ -68,8 +68,7 @@ def sides(build, catalog, tmp_path_factory):
 
     def library(*inputs):
         # The functions under test need no Keccak.
-        flags = ("-w", "-O0", "-Wl,--unresolved-symbols=ignore-all")
-        result = Library(tmp_path_factory.mktemp("library"), *inputs, *flags)
+        result = partial_library(tmp_path_factory.mktemp("library"), *inputs, "-w", "-O0")
         result.misalignment = 1
         return result
 

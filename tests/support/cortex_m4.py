@@ -30,6 +30,18 @@ def _run(tool, *arguments):
     return subprocess.check_output(command, text=True, timeout=TIME_LIMIT)
 
 
+def partial_library(folder, *inputs):
+    """A library in which each function that the inputs call, but lack, is a trap.
+
+    Newer linkers refuse a call from Thumb code to a symbol that is left undefined.
+    """
+    combined, traps = folder / "combined.o", folder / "traps.c"
+    _run("gcc", *FLAGS, *inputs, "-r", "-nostdlib", "-lc", "-lgcc", "-o", combined)
+    absent = _run("nm", "--undefined-only", "--format=just-symbols", combined).split()
+    traps.write_text("".join(f"void {name}(void) {{ __builtin_trap(); }}\n" for name in absent))
+    return Library(folder, combined, traps, "-fno-builtin")
+
+
 class Library:
     """Much as ctypes.CDLL. An array is copied in and out, and a list becomes a list of pointers."""
 
