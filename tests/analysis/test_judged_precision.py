@@ -25,13 +25,13 @@ def note_of(folder, coarse=(), **options):
 
 def test_only_the_judged_target_counts_and_each_ratio_once(tmp_path):
     note = note_of(tmp_path, noise=0.0001, targets=("ref", "avx2"))
-    assert note.endswith("100% are as precise as the plan asked: 3 of 3 within 0.5%.")
+    assert note.endswith("100% are as precise as the plan asked: 3 of 3 are within 0.5%.")
 
 
 def test_each_ratio_is_held_to_the_coarser_precision_of_its_sides(tmp_path):
     note = note_of(tmp_path, coarse=["ml-kem-512/fo"], noise=0.05)
     assert note.endswith(
-        "33% are as precise as the plan asked: 0 of 2 within 0.5% and 1 of 1 within 50%."
+        "33% are as precise as the plan asked: 0 of 2 are within 0.5%, 1 of 1 are within 50%."
     )
 
 

@@ -11,7 +11,7 @@ def test_only_the_sizes_of_groups_are_merged():
     imported = Caveat(CaveatKind.IMPORTED, "a tool of 3 parties")
     caveats = [sampled(2, 2048), imported, sampled(2, 64), sampled(4, 64), sampled(2, 128)]
     assert list(map(str, merged(caveats))) == [
-        "estimate: round 4 timed on 2 of 64 to 2048 parties",
+        "estimate: round 4 timed on 2 of the parties, in groups of 64 to 2048",
         "measured by a tool of 3 parties",
         "estimate: round 4 timed on 4 of 64 parties",
     ]

@@ -27,8 +27,8 @@ def precision_note(verdicts: Iterable[Verdict]) -> str:
     if not counts:
         return ""
     reached, judged = map(sum, zip(*counts.values(), strict=True))
-    shares = " and ".join(
-        f"{within:,} of {asked:,} within {100 * wanted:g}%"
+    shares = ", ".join(
+        f"{within:,} of {asked:,} are within {100 * wanted:g}%"
         for wanted, (within, asked) in counts.items()
     )
     return (

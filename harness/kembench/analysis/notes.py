@@ -3,7 +3,7 @@
 from kembench.base.units import MODELLED_CYCLES
 
 UNIT_NOTE = (
-    "Ours are emulated instructions, the paper's are cycles; an instruction can take several."
+    "Ours are emulated instructions, the paper's are timed; an instruction can take several cycles."
 )
 MODELLED_NOTE = (
     "Ours are modelled cycles with no wait states, the paper's are measured on hardware."

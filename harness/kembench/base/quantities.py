@@ -21,3 +21,8 @@ def describe_duration(seconds: float) -> str:
     if seconds < 120:
         return f"{seconds:.3g} seconds"
     return f"{seconds / 60:.0f} minutes" if seconds < 5400 else f"{seconds / 3600:,.0f} hours"
+
+
+def counted(number: int, noun: str) -> str:
+    """`1 variant`, `2 variants`."""
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"

@@ -2,6 +2,7 @@
 
 import click
 
+from kembench.base.quantities import counted
 from kembench.cli import options
 from kembench.cli.examples import examples
 
@@ -103,7 +104,7 @@ def calibrate(
             header,
             rows,
             header[1:],
-            f"{len(gate.pairings[0].shared)} measurements on {chosen.name}",
+            f"{counted(len(gate.pairings[0].shared), 'measurement')} on {chosen.name}",
         )
     )
     if poor := [one.scenario for one in scores if not one.is_good]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from kembench.base.progress import progress_bar
+from kembench.base.quantities import counted
 from kembench.base.units import with_origin
 from kembench.build.variants import with_worker_of
 from kembench.gate.verdicts import FAMILY_ERROR, THRESHOLD_FACTORS, Change, GateVerdict, judge_all
@@ -71,7 +72,7 @@ class PairedSampling:
         changes: dict[str, Change] = {}
         unclear, done = list(measurements), 0
         for look, processes in enumerate(LOOKS):
-            title = f"comparing {len(unclear)} measurements on {build.target.name}"
+            title = f"comparing {counted(len(unclear), 'measurement')} on {build.target.name}"
             with progress_bar(title, processes - done, quiet=settings.quiet) as step:
                 while done < processes and (wanted := self._affordable(unclear, pool)):
                     rations = _rations(wanted, pool, settings.allowance * 1.5**look)

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from kembench.base.progress import notice, progress_bar
+from kembench.base.quantities import counted
 from kembench.build.named import parts_of
 from kembench.build.variants import Build
 from kembench.catalog.load import Catalog
@@ -193,7 +194,7 @@ class _Recorder:
             else StoppingRule(sampling, self._pool, slow)
         )
         number = self._last_process.get(target, -1) + 1
-        title = f"sampling {len(ready.measurements)} measurements on {target}"
+        title = f"sampling {counted(len(ready.measurements), 'measurement')} on {target}"
         asked = (sampling.effort_of(one).max_processes for one in ready.measurements)
         most = max(one or rule.max_processes for one in asked)
         with progress_bar(title, max(0, most - number)) as step:

@@ -25,7 +25,7 @@ class CaveatKind(Enum):
 
 _WORDING = {
     CaveatKind.NO_KNOWN_ANSWERS: "no known answers: it was only checked against itself",
-    CaveatKind.SAMPLED_PARTIES: "estimate: {detail} on {timed_parties} of {group_sizes} parties",
+    CaveatKind.SAMPLED_PARTIES: "estimate: {detail} on {sample}",
     CaveatKind.PLAIN_METHOD: "this KEM has no prepared keys, so it is the plain method",
     CaveatKind.IMPORTED: "measured by {detail}",
     CaveatKind.SEPARATE_SERVER: "to a separate server, not over loopback",
@@ -38,9 +38,7 @@ _WORDING = {
 }
 _WORDING_OF_RATIO = {
     CaveatKind.NO_KNOWN_ANSWERS: "the baseline was only checked against itself",
-    CaveatKind.SAMPLED_PARTIES: (
-        "the baseline is an estimate: {detail} on {timed_parties} of {group_sizes} parties"
-    ),
+    CaveatKind.SAMPLED_PARTIES: "the baseline is an estimate: {detail} on {sample}",
     CaveatKind.PLAIN_METHOD: "the baseline's KEM has no prepared keys, so it is the plain method",
     CaveatKind.RETRIES: "a ratio of means, as the baseline retries",
     CaveatKind.REMEMBERS: (
@@ -66,11 +64,14 @@ class Caveat:
     """It concerns the baseline, so it goes only where the ratio is shown."""
 
     def __str__(self) -> str:
-        sizes = sorted(self.group_sizes)
-        span = f"{sizes[0]} to {sizes[-1]}" if len(sizes) > 1 else "".join(map(str, sizes))
-        return (_WORDING_OF_RATIO if self.of_ratio else _WORDING)[self.kind].format(
-            detail=self.detail, timed_parties=self.timed_parties, group_sizes=span
-        )
+        wording = (_WORDING_OF_RATIO if self.of_ratio else _WORDING)[self.kind]
+        return wording.format(detail=self.detail, sample=self._sample())
+
+    def _sample(self) -> str:
+        smallest, largest = min(self.group_sizes, default=0), max(self.group_sizes, default=0)
+        if smallest == largest:
+            return f"{self.timed_parties} of {largest} parties"
+        return f"{self.timed_parties} of the parties, in groups of {smallest} to {largest}"
 
 
 def caveats_of(run: Run, subject: Measurement | Fact) -> list[Caveat]:

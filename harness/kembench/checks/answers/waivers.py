@@ -19,5 +19,7 @@ def unless_waived(tested: VariantUnderTest, waiver: Waiver, check: Callable[[], 
 
 def waivable(tested: VariantUnderTest, waiver: Waiver, message: str) -> CheckError:
     if tested.build.catalog.implementation_of(tested.variant) and not tested.variant.waived:
-        message += f'\nto time it with this flaw, set waive = "{waiver}" in a config'
+        message += (
+            f'\nto time it with this flaw, set waive = "{waiver}" under [impl.NAME] in a config'
+        )
     return CheckError(message)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from kembench.base.progress import notice
+from kembench.base.quantities import counted
 from kembench.errors import InputError
 from kembench.formats.supercop.blocks import encode_samples
 from kembench.runs.plan import Measurement
@@ -40,7 +41,7 @@ def as_supercop(results: Results) -> str:
     if not groups:
         raise InputError(f"this run has nothing for SUPERCOP's format, which holds {scope}")
     if left_out := len(measured) - sum(map(len, groups.values())):
-        notice(f"left out {left_out} measurements: SUPERCOP's format holds {scope}")
+        notice(f"left out {counted(left_out, 'measurement')}: SUPERCOP's format holds {scope}")
     return "".join(line for group in groups.values() for line in _lines(results, group))
 
 
