@@ -4,10 +4,15 @@ import csv
 import json
 from pathlib import Path
 
+from kembench.analysis.claim_summaries import headlines
+from kembench.analysis.verdicts import judge_claims
 from kembench.runs.folder import RunFolder
 from kembench.runs.migration import migrated
 from kembench.runs.model import Failure, VariantRecord
 from kembench.stats.summary import Results, summary_csv
+from support.claims import runs_of
+from support.first_release import unpack_published
+from support.papers import PAPERS
 
 RELEASED = Path(__file__).parents[1] / "fixtures" / "run-format-1-group"
 
@@ -22,6 +27,15 @@ def test_report_breaks_its_decapsulation_down(kembench, tmp_path):
     kembench("report", RELEASED, "--out", tmp_path)
     table = (tmp_path / "tables" / "overview-breakdown-ref.csv").read_text().splitlines()
     assert [row["variant"] for row in csv.DictReader(table)] == ["ml-kem-512/fo"]
+
+
+def test_the_run_that_it_published_is_judged_on_the_figures_that_it_holds(tmp_path):
+    runs = runs_of(unpack_published(tmp_path))
+    ml_kem, signed = headlines(judge_claims([PAPERS["etm-mlkem"], PAPERS["ets"]], runs))
+    assert ml_kem.verdict.outcome == "exceeds"
+    assert ml_kem.found.startswith("We measure 77.7 to 85.3% less")
+    assert (signed.verdict.outcome, signed.verdict.target) == ("contradicted", "cortex-m4")
+    assert "instructions" in signed.verdict.reason
 
 
 def test_migration_gives_what_the_catalog_declares(catalog):
