@@ -1,6 +1,5 @@
 """Fixtures that drive kembench as a user does, on the shipped sources or on a private copy."""
 
-import csv
 import os
 import platform
 import shutil
@@ -15,6 +14,7 @@ from kembench.catalog.load import shipped_catalog
 from kembench.catalog.selection import select
 from kembench.catalog.targets import why_unavailable
 from support.commands import TIME_LIMIT, CallClient, Kembench, PrivateCopy
+from support.csv_files import read_csv
 from support.paths import EXAMPLES, TESTS
 
 settings.register_profile(
@@ -166,7 +166,7 @@ def shared_object(tmp_path_factory):
 @pytest.fixture(scope="session")
 def summary():
     """summary(run) gives the rows of its summary.csv."""
-    return lambda run: list(csv.DictReader((run / "summary.csv").read_text().splitlines()))
+    return lambda run: read_csv(run / "summary.csv")
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """Groups and round trips: rankings, caveats, costs per party and long measurements."""
 
 import csv
+import re
 
 import pytest
 from kembench.analysis.charts import exhibit_chart
@@ -113,7 +114,8 @@ def test_a_separate_server_is_named(verdict_of, tmp_path):
     assert "separate server" in verdict_of(folder, "ke-round-trip").measured
     assert "Distant CPU" in write_report([folder], tmp_path).index.read_text()
     for name in ("tables/etm-mlkem-table-2-ref.md", "figures/etm-mlkem-round-trips-ref.svg"):
-        assert "separate server" in (tmp_path / name).read_text()
+        text = re.sub(r"<[^>]*>", " ", (tmp_path / name).read_text())  # A figure wraps its lines.
+        assert "separate server" in " ".join(text.split())
 
 
 def test_two_parts_of_a_paper_cannot_print_one_figure(tmp_path):

@@ -5,8 +5,10 @@ import csv
 import kembench as package
 import pytest
 from kembench.analysis.breakdown import breakdowns
+from kembench.analysis.exhibits import view_exhibits
 from kembench.analysis.papers import load_papers
 from kembench.analysis.selector import Selector
+from kembench.analysis.views import TableView
 from kembench.catalog.load import shipped_catalog
 from kembench.errors import InputError
 from kembench.profiles.config import read_views
@@ -68,6 +70,17 @@ def test_a_mistake_in_a_view_is_named(tmp_path, old, new, message):
     (tmp_path / "views.toml").write_text(VIEWS.replace(old, new))
     with pytest.raises(InputError, match=message):
         read_views(tmp_path / "views.toml")
+
+
+@pytest.mark.parametrize(
+    ("measured", "shown"),
+    [(["512", "768", "1024"], ["768"]), (["512", "1024"], ["512", "1024"])],
+)
+def test_a_view_shows_other_variants_only_if_it_lacks_the_preferred(tmp_path, measured, shown):
+    select = [Selector(variants=["*/fo"], operations=["decaps"])]
+    view = TableView(name="some", title="Some", select=select, prefer=["ml-kem-768/*"])
+    (exhibit,) = view_exhibits("own", [view], [exact_results(tmp_path, decaps_costs(1, measured))])
+    assert [one.quantity.variant for one in exhibit.points] == [f"ml-kem-{n}/fo" for n in shown]
 
 
 def test_a_check_costs_round_4_over_all_checks_and_prepared_is_asked_for(tmp_path):

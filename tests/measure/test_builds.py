@@ -1,12 +1,12 @@
 """`--build`, on the toy KEM. Costs are counts of instructions, so that no clock decides a test."""
 
-import csv
 import json
 import shutil
 import subprocess
 
 import kembench as package
 import pytest
+from support.csv_files import read_csv
 
 LOOP = """
 #ifdef SLOW
@@ -49,10 +49,6 @@ against_build = "plain"
 
 def options(*names):
     return [word for name in names for word in ("--build", f"{name}={BUILDS[name]}")]
-
-
-def read_csv(path):
-    return list(csv.DictReader(path.read_text().splitlines()))
 
 
 @pytest.fixture(scope="module")

@@ -98,7 +98,7 @@ def test_config_mixes_counters_through_shards(catalog, tmp_path):
     costs = [row for row in results.rows if row.metric == "cost"]
     modelled = {(row.target, label(row) == "modelled cycles") for row in costs}
     assert modelled == {("ref", False), ("cortex-m4", True)}
-    assert "were not measured on a board" in describe_set_up(results.run)
+    assert "were not measured on a board" in describe_set_up(results)
     assert plan_again(catalog, results.run).sampling.counter_of("cortex-m4") == "modelled"
 
 

@@ -1,6 +1,5 @@
 """A reviewer's tasks in Chromium, on the page that today's code makes of the published samples."""
 
-import csv
 import re
 from pathlib import Path
 
@@ -17,9 +16,10 @@ from kembench.runs.folder import RunFolder
 from kembench.runs.model import Failure
 from playwright.sync_api import expect
 from support.browser import PATIENCE, chromium, readable_folder, visited
+from support.csv_files import read_csv
+from support.paths import PUBLISHED
 from support.synthetic_runs import write_run
 
-PUBLISHED = Path(__file__).resolve().parents[2] / "results/paper"
 DESK = {"viewport": {"width": 1920, "height": 1080}, "color_scheme": "light"}
 PHONE = {"viewport": {"width": 375, "height": 667}, "color_scheme": "dark", "has_touch": True}
 WIDE_FIGURE = b'<svg xmlns="http://www.w3.org/2000/svg" width="900pt" viewBox="0 0 900 300"/>'
@@ -34,10 +34,6 @@ def write_report(run, out):
         patch.setattr(pool, "usable_cores", lambda: 1)
         patch.setattr(pool, "_draw", lambda chart, style: ({"svg": WIDE_FIGURE}, False))
         return assembly.write_report([run], out).index
-
-
-def read_csv(path):
-    return list(csv.DictReader(path.read_text().splitlines()))
 
 
 @pytest.fixture(scope="module")

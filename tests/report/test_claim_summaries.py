@@ -75,6 +75,16 @@ def test_other_claims_are_listed_if_they_are_the_users_or_lack_a_headline(
     assert re.findall(r"^ *mine (\w+) .*security: single-use-key", text, re.M) == listed
 
 
+@pytest.mark.parametrize(
+    ("under", "first_line"),
+    [(0.1, "mine: matches (only 1 of 2 cases measured)"), (0.05, "mine: contradicted")],
+)
+def test_an_outcome_that_absent_cases_could_change_says_so(folder, under, first_line):
+    select = DECAPS | {"operations": ["decaps", "encaps"]}
+    verdicts = judged(folder, claim("bound", select, headline=True, scale="ratio", under=under))
+    assert in_terminal(verdicts).splitlines()[0].strip() == first_line
+
+
 def test_a_headline_that_is_not_measured_says_so(folder):
     absent = claim("magnitude", DECAPS | {"operations": ["encaps"]}, headline=True)
     verdicts = judged(folder, absent, CLAIMS[-1])

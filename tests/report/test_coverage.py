@@ -1,7 +1,6 @@
 """coverage.csv, and the summaries that must count every variant."""
 
 import csv
-import lzma
 from collections import Counter
 from pathlib import Path
 
@@ -24,7 +23,9 @@ from kembench.runs.model import (
     VariantRecord,
 )
 from kembench.runs.plan import LeftOut, Measurement, Shard, Skip
+from kembench.stats.pool import SamplePool
 from kembench.stats.summary import Results
+from support.first_release import unpack_published
 from support.pages import packed_rows
 from support.stored_runs import plan_of, write_run
 
@@ -35,10 +36,7 @@ PLAIN = VariantRecord(kind="mac", security=None, sizes={})
 @pytest.fixture(scope="module")
 def published(tmp_path_factory):
     """The record of the run that the first release published."""
-    folder = RunFolder(tmp_path_factory.mktemp("published"))
-    packed = (FIXTURES / "published-format-1" / "run.json.xz").read_bytes()
-    folder.record.write_bytes(lzma.decompress(packed))
-    return folder.read_run()
+    return unpack_published(tmp_path_factory.mktemp("published")).read_run()
 
 
 def passed(*names, **fields):
@@ -57,13 +55,13 @@ def test_published_run_says_how_many_variants_rest_on_others(published):
     resting = {name for name, one in published.variants.items() if one.rests_on}
     ran_honestly = {one.variant for one in published.checks if "honest run" in one.passed}
     assert (len(ran_honestly), len(resting - ran_honestly)) == (73, 30)
-    text = describe_set_up(published)
+    text = describe_set_up(Results(published, SamplePool()))
     assert "Of 227 variants, 124 passed known answers before being measured; 103 had no" in text
     assert "Each variant passed" not in text
 
 
 def test_published_run_says_how_many_variants_had_no_constant_time_check(published):
-    assert describe_set_up(published).count("197 were not checked") == 1
+    assert describe_set_up(Results(published, SamplePool())).count("197 were not checked") == 1
     assert describe_constant_time(Assurance(published)).endswith(
         "Of 227 variants, 30 were checked directly (19 with no finding, 11 with known findings in "
         "upstream code); 197 were not checked. "

@@ -10,6 +10,7 @@ from kembench.analysis.views import Views
 from kembench.cli.measuring import print_results
 from kembench.report.assembly import write_report
 from kembench.report.figures.labels import explain_hollow
+from kembench.report.latex.text import escape_latex
 from kembench.runs.model import Fact, VariantCode
 from kembench.stats.summary import Results
 from support.pages import packed_rows
@@ -114,7 +115,9 @@ def test_a_waiver_goes_with_sizes_stack_and_the_sentences_on_checks(report):
     for name in ("tables/own-stack-ref.csv", "tables/own-size-ref.csv"):
         assert "the check tampering was waived" in column(report, name, "caveat")[MINE]
     assert "Keccak" not in column(report, "tables/own-size-ref.csv", "caveat")[OURS]
-    assert f"The check tampering was waived for {MINE}." in (report.path / "setup.tex").read_text()
+    set_up = (report.path / "setup.tex").read_text()
+    assert f"The check tampering was waived for {escape_latex(LABEL)}." in set_up
+    assert MINE not in set_up
 
 
 def test_a_label_is_text_for_readers_and_leaves_the_csv_alone(report):

@@ -5,10 +5,13 @@ import re
 from xml.etree import ElementTree
 
 import numpy as np
+import pytest
 from kembench.analysis.charts import exhibit_chart
 from kembench.analysis.exhibits import MAX_FIGURE_ROWS, run_figures
-from kembench.report.figures.files import draw, with_palette
+from kembench.report.figures.compact_png import compact_png
+from kembench.report.figures.files import draw
 from kembench.report.figures.pool import drawing
+from kembench.report.figures.sheet import wrapped
 from kembench.report.styles import STYLES
 from matplotlib.figure import Figure
 from PIL import Image
@@ -34,15 +37,26 @@ def test_many_settings_of_one_variant_are_split(tmp_path):
     assert [len(figure.points) for figure in figures] == [MAX_FIGURE_ROWS, 2]
 
 
-def test_a_palette_keeps_the_colours():
+@pytest.mark.parametrize(("style", "error"), [("ieee", 8), ("screen", 32)])
+def test_a_palette_keeps_the_colours(style, error):
     figure, png = Figure((3, 2)), io.BytesIO()
-    figure.add_subplot(facecolor="#f4f4f4", title="Title").plot([0, 1], color="#cc6677", lw=4)
+    axes = figure.add_subplot(facecolor="#f4f4f4", title="Title")
+    for slope, colour in enumerate(["#cc6677", "#004488", "#ddaa33", "#44aa99"]):
+        axes.plot([0, slope], color=colour, lw=4)
     figure.savefig(png, format="png")
-    small = io.BytesIO(with_palette(png.getvalue()))
+    small = io.BytesIO(compact_png(png.getvalue(), STYLES[style].png_colours))
     before, after = (np.asarray(Image.open(one).convert("RGB"), int) for one in (png, small))
     assert Image.open(small).mode == "P"
-    assert abs(before - after).max() < 8
-    assert (after[(before == 255).all(axis=2)] == 255).all()
+    assert abs(before - after).max() < error
+    for flat in (0xFF, 0xF4):
+        assert (after[(before == flat).all(axis=2)] == flat).all()
+
+
+@pytest.mark.parametrize("together", ["portable C", "log scale", "* A"])
+def test_a_line_never_breaks_within(together):
+    text = "Whole exchange on portable C, ticks (thousands, log scale). * A mean of calls."
+    for ems in range(8, 45):
+        assert any(together in line for line in wrapped([text], ems))
 
 
 def test_text_in_an_svg_stays_text_in_a_font_that_viewers_have(tmp_path):

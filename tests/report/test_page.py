@@ -19,6 +19,7 @@ from kembench.report.html.grids import packed
 from kembench.report.html.page import templates
 from kembench.report.html.security_labels import with_label_links
 from kembench.report.sections import rendered
+from kembench.report.set_up import describe_set_up
 from kembench.report.table import Column, Subject, Table
 from kembench.runs.model import Failure, LeakCheck
 from support.claims import BASE, DECAPS, NEW, OTHER, claim, costs, runs_of
@@ -103,6 +104,10 @@ def test_a_table_in_words_keeps_the_settings_for_its_filter():
     assert (column["texts"], column["names"]) == (["3 shares"], ["shares=3"])
 
 
+def health_of(run):
+    return re.sub("<.*?>", "", str(templates().get_template("parts.html.j2").module.health(run)))
+
+
 def leak_check(outcome):
     return {"leaks": [LeakCheck(variant=BASE, target="ref", outcome=outcome)]}
 
@@ -125,9 +130,23 @@ def leak_check(outcome):
 )
 def test_nothing_failed_is_said_only_if_so_and_with_its_limits(tmp_path, fields, is_well, words):
     [run] = runs_of(write_run(tmp_path, costs({}), **fields))
-    said = re.sub("<.*?>", "", str(templates().get_template("parts.html.j2").module.health(run)))
+    said = health_of(run)
     assert ("Nothing failed" in said) == is_well
     assert words in said
+
+
+def test_nothing_failed_counts_what_had_no_constant_time_check(tmp_path):
+    targets = ["ref", "aarch64"]
+    [run] = runs_of(write_run(tmp_path, costs({NEW: 0.5}), targets=targets, **leak_check("clean")))
+    assert "(1 variant not checked on portable C; not checked on AArch64)" in health_of(run)
+
+
+@pytest.mark.parametrize(("lost_seconds", "is_busy"), [(0.01, False), (0.05, True)])
+def test_a_busy_machine_is_named_on_the_page_and_in_the_set_up(tmp_path, lost_seconds, is_busy):
+    [run] = runs_of(write_run(tmp_path, costs({NEW: 0.5}), processes=1))
+    next(iter(run.results.pool.tallies.values())).lost_seconds = lost_seconds
+    assert ("The machine was busy during 1 measurement." in health_of(run)) == is_busy
+    assert ("took the core during 1 measurement," in describe_set_up(run.results)) == is_busy
 
 
 def test_only_whole_labels_of_the_report_become_links():

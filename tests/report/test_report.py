@@ -1,6 +1,5 @@
 """Whole reports, through the command."""
 
-import csv
 import re
 import shutil
 
@@ -10,6 +9,7 @@ from kembench.analysis.papers import load_papers
 from kembench.cli.report import report
 from kembench.errors import InputError
 from kembench.runs.model import Failure
+from support.csv_files import read_csv
 from support.paths import EXAMPLES
 from support.synthetic_runs import decaps_costs, mac_costs, write_run
 
@@ -18,10 +18,6 @@ ONE = {("kyber512/fo", "decaps", ""): 50_000}
 
 def run_report(*arguments):
     return CliRunner().invoke(report, list(map(str, arguments)), catch_exceptions=False)
-
-
-def read_csv(path):
-    return list(csv.DictReader(path.read_text().splitlines()))
 
 
 def contents(folder):

@@ -175,3 +175,42 @@ def test_many_rows_get_smaller_type_and_fit_the_page(style):
 )
 def test_the_number_at_a_bar(value, is_change, text):
     assert compared_text(value, is_change=is_change) == text
+
+
+@pytest.mark.parametrize(
+    ("baselines", "sentence"),
+    [
+        ({"ext/mine": "ml-kem-512/fo"}, "Baseline: ML-KEM-512, FO."),
+        (
+            {"ml-kem-512/etm-gmac": "ml-kem-512/fo", "ml-kem-768/etm-gmac": "ml-kem-768/fo"},
+            "Baseline: FO of the same scheme.",
+        ),
+        (
+            {"ext/small": "ml-kem-512/fo", "ext/large": "ml-kem-768/fo"},
+            "The figure's CSV file names each baseline.",
+        ),
+    ],
+)
+def test_a_comparison_names_its_baseline(baselines, sentence):
+    points = [
+        replace(point(own), baseline=point(other).quantity, ratio=Number(0.5, 0.4, 0.6))
+        for own, other in baselines.items()
+    ]
+    view = view_of(show="comparison", select=[SELECT | {"against": "*/fo"}])
+    assert sentence in explanations(chart_of(points, view))
+    assert sentence not in explanations(chart_of(points))
+
+
+@pytest.mark.parametrize("keys", [{}, {"sweep": "bytes"}])
+def test_drift_is_named_under_costs_and_not_under_ratios(keys):
+    def says_drift(drifted, **more):
+        compared = {"baseline": point("mac/cmac").quantity, "ratio": Number(0.5, 0.4, 0.6)}
+        points = [
+            replace(point("mac/gmac", bytes=size), drifted=drifted, **compared) for size in (1, 2)
+        ]
+        view = view_of(select=[SELECT | {"against": "mac/cmac"}], **keys, **more)
+        return b"drifted" in draw(chart_of(points, view), STYLES["screen"])[0]["svg"]
+
+    assert says_drift(True, show="value")
+    assert not says_drift(False, show="value")
+    assert not says_drift(True, show="comparison")

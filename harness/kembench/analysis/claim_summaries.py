@@ -28,6 +28,15 @@ class Headline:
     claimed: str
     found: str
 
+    @property
+    def extent(self) -> str:
+        """Goes beside an outcome that the cases which were not measured could still change."""
+        cases = self.verdict.cases
+        measured = len(reasons.readings_in(cases))
+        if measured in (0, len(cases)) or self.verdict.outcome is Outcome.CONTRADICTED:
+            return ""
+        return f"only {measured} of {len(cases)} cases measured"
+
 
 def headlines(verdicts: Iterable[Verdict]) -> list[Headline]:
     return [

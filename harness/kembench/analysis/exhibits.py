@@ -16,6 +16,7 @@ from kembench.analysis.selector import Selector
 from kembench.analysis.target_results import TargetResults, by_target
 from kembench.analysis.views import FigureView, TableView, View
 from kembench.base.metrics import COST, metric_named
+from kembench.base.patterns import Pattern
 
 MAX_PANELS = 4
 MAX_FIGURE_ROWS = 48
@@ -86,6 +87,7 @@ def view_exhibits(
         wanted = [one for one in targets if one.target in (view.targets or [one.target])]
         for target, group in ({"": wanted} if view.together else by_target(wanted)).items():
             points = [point for part in view.select for one in group for point in one.select(part)]
+            points = _preferred(points, view)
             if any(point.value for point in points):
                 shown, places = _side_by_side(points), {(one.run, one.target): one for one in group}
                 models = tuple(
@@ -95,6 +97,14 @@ def view_exhibits(
                 )
                 name = file_stem(prefix, view.name, target)
                 yield Exhibit(name, view, target, shown, paper, models)
+
+
+def _preferred(points: list[Point], view: View) -> list[Point]:
+    patterns = list(map(Pattern.parse, view.prefer))
+    preferred = [
+        point for point in points if any(one.matches(point.quantity.variant) for one in patterns)
+    ]
+    return preferred if any(point.value for point in preferred) else points
 
 
 def run_tables(targets: Sequence[TargetResults]) -> Iterator[Exhibit[TableView]]:

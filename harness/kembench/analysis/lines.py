@@ -5,17 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from kembench.analysis.baseline_names import baseline_name
 from kembench.analysis.charts import NO_CHANGE, Chart, Mark, Panel
 from kembench.analysis.display_names import (
-    NameParts,
     capitalised,
-    name_parts,
-    operation_name,
     value_name,
 )
 from kembench.analysis.ets_model.modelled import COMPONENTS_OPERATION
 from kembench.analysis.numbers import Number
-from kembench.analysis.point import Point
 from kembench.analysis.quantity import Quantity
 from kembench.analysis.series_names import SeriesName, SeriesNames
 
@@ -96,7 +93,8 @@ def line_panels(chart: Chart) -> list[LinePanel]:
         is_named = title in lines[0].name.split(", ")
         if len(lines) == 1 and is_named and any(one.published for one in marks):
             lines = (replace(lines[0], name=OURS),)
-        baseline = "" if neutral is None else _baseline_name([mark.point for mark in marks])
+        points = [mark.point for mark in marks]
+        baseline = "" if neutral is None else baseline_name(points) or "baseline"
         shown = source.run, capitalised(heading), source.unit, tuple(marks)
         panels.append(LinePanel(*shown, lines, neutral, baseline, at))
     return panels
@@ -199,28 +197,3 @@ def _lines(marks: Sequence[Mark], peers: Sequence[Mark], chart: Chart) -> tuple[
             )
         )
     return tuple(lines)
-
-
-def _baseline_name(points: Sequence[Point]) -> str:
-    """What all baselines share, and what sets them apart from the lines: `masked FO`."""
-
-    def words(quantity: Quantity) -> tuple[str, ...]:
-        build = f"{quantity.build} build" if quantity.build else ""
-        return (*name_parts(quantity.variant), build, operation_name(quantity.operation))
-
-    pairs = [
-        (words(replace(point.quantity, operation=_operation(point))), words(point.baseline))
-        for point in points
-        if point.baseline
-    ]
-    own, theirs = (list(zip(*side, strict=True)) for side in zip(*pairs, strict=True))
-    *variant, build, operation = (
-        below[0] if len(set(below)) == 1 and above != below else ""
-        for above, below in zip(own, theirs, strict=True)
-    )
-    return ", ".join(filter(None, (str(NameParts(*variant)), build, operation))) or "baseline"
-
-
-def _operation(point: Point) -> str:
-    """Without the basis of the cost model, which a baseline shares but does not name."""
-    return point.quantity.operation.partition(":")[0]

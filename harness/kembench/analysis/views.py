@@ -25,6 +25,8 @@ class View(Declared):
     targets: list[str] | None = None
     together: bool = False
     """All targets in one table or figure, and not in one each."""
+    prefer: list[PatternText] = Field(default_factory=list, max_length=MAX_GROUP_PATTERNS)
+    """If any of these variants has a figure, the view shows no others."""
 
 
 class TableView(View):

@@ -101,7 +101,8 @@ def write_report(
     charts += other_charts
     _refuse_repeated(f"figures/{chart.name}" for chart in charts)
 
-    with drawing(charts, STYLES[style]) as figures:
+    samples = sum(tally.samples for run in runs for tally in run.results.pool.tallies.values())
+    with drawing(charts, STYLES[style], samples) as figures:
         verdicts = all_verdicts = judge_claims(papers, runs)
         own, overview, *sections = map(rendered, (own_contents, overview_contents, *of_papers))
         builds = ReportSection(SectionContents([], []), build_tables(runs))
@@ -119,14 +120,13 @@ def write_report(
         rows = sum(len(table.points) for table in all_results.tables)
         everything = rendered(all_results, on_page_only=rows > MAX_ROWS_IN_FILES)
 
-        records = [(run.label, run.results.run) for run in runs]
-        set_ups = (f"{escape_latex(describe_set_up(run))}\n" for _, run in records)
+        set_ups = (f"{escape_latex(describe_set_up(run.results))}\n" for run in runs)
         files: dict[str, str | bytes] = {
             "summary.csv": runs_summary_csv(runs),
             "claims.csv": claims_csv(verdicts),
             "counterparts.csv": counterparts_csv(sections),
             "coverage.csv": coverage_csv(runs),
-            "numbers.tex": numbers_tex(records, targets, all_verdicts),
+            "numbers.tex": numbers_tex(runs, targets, all_verdicts),
             "setup.tex": "\n".join(set_ups),
         }
         files |= _table_files([own, builds, overview, *sections, everything], STYLES[style])

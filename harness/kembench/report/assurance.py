@@ -4,7 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from kembench.analysis.assurance import AnswerCheck, Assurance, ConstantTime, worst
+from kembench.analysis.display_names import target_name
+from kembench.base.quantities import counted
 from kembench.report.prose import listed
+from kembench.runs.model import Run
 
 MAX_NAMED = 5
 
@@ -42,9 +45,9 @@ def describe_answers(assurance: Assurance) -> str:
     for standing, own in names.items():
         is_named = standing in (AnswerCheck.NONE, AnswerCheck.FAILED) and len(own) <= MAX_NAMED
         if own:
-            which = f" ({listed(sorted(own))})" if is_named else ""
+            which = f" ({listed(map(assurance.run.labelled, sorted(own)))})" if is_named else ""
             parts.append(f"{len(own)}{which} {ANSWERS[standing]}")
-    return f"Of {_variants(len(variants))}, {'; '.join(parts)}."
+    return f"Of {counted(len(variants), 'variant')}, {'; '.join(parts)}."
 
 
 def describe_constant_time(assurance: Assurance) -> str:
@@ -67,7 +70,7 @@ def describe_constant_time(assurance: Assurance) -> str:
     sentences = [
         f"On {listed(targets)}, we used Valgrind and disassembly to look for branches, addresses "
         "and divisions that depend on secrets.",
-        f"Of {_variants(len(variants))}, {'; '.join(parts)}.",
+        f"Of {counted(len(variants), 'variant')}, {'; '.join(parts)}.",
     ]
     partly = {
         name
@@ -81,16 +84,32 @@ def describe_constant_time(assurance: Assurance) -> str:
     return " ".join(sentences)
 
 
+def constant_time_limits(run: Run) -> str:
+    """A few words on what a check that found no new leak leaves open. It may be empty."""
+    assurance = Assurance(run)
+    counts = assurance.by_target(assurance.constant_time)
+    unchecked = {target: own[ConstantTime.NOT_CHECKED] for target, own in counts.items()}
+    checked = [target for target, own in counts.items() if own.total() > unchecked[target]]
+    if not checked:
+        return "not checked"
+    limits = [
+        f"{counted(unchecked[target], 'variant')} not checked on {target_name(target)}"
+        for target in checked
+        if unchecked[target]
+    ]
+    if others := [target_name(target) for target in counts if target not in checked]:
+        limits.append(f"not checked on {listed(others)}")
+    if any(one.outcome == ConstantTime.KNOWN.value for one in run.leaks):
+        limits.append("with known findings in upstream code")
+    return "; ".join(limits)
+
+
 def _part(
     counts: Counter[ConstantTime], outcomes: Mapping[ConstantTime, str], how: str
 ) -> Iterator[str]:
     if found := {words: counts[one] for one, words in outcomes.items() if counts[one]}:
         details = ", ".join(f"{count} {words}" for words, count in found.items())
         yield f"{_were(sum(found.values()))} {how} ({details})"
-
-
-def _variants(count: int) -> str:
-    return "1 variant" if count == 1 else f"{count} variants"
 
 
 def _were(count: int) -> str:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from kembench.analysis.assurance import Assurance
+from kembench.base.quantities import counted
 from kembench.report.assurance import describe_answers, describe_constant_time
 from kembench.report.prose import listed
 from kembench.runs.model import Compilation, Environment, Run
+from kembench.stats.summary import Results
 
 COUNTERS = {
     "perf": "core cycles from the hardware counter",
@@ -17,7 +19,8 @@ COUNTERS = {
 }
 
 
-def describe_set_up(run: Run) -> str:
+def describe_set_up(results: Results) -> str:
+    run = results.run
     places = run.environments
     if run.imported:
         cpus = listed(one.machine.cpu for one in places)
@@ -29,14 +32,14 @@ def describe_set_up(run: Run) -> str:
     sentences = [
         f"We measured with kembench {made.version}{commit} on {listed(map(_machine, places))}.",
         *dict.fromkeys(_target(run, place) for place in places),
-        *dict.fromkeys(sentence for place in places for sentence in _own_settings(place)),
+        *dict.fromkeys(sentence for place in places for sentence in _own_settings(run, place)),
     ]
     sentences += [
         f"The machine cannot run {absent}, so {present}, its fastest native target, stands in."
         for absent, present in run.plan.stand_ins.items()
     ]
     libraries = {
-        f"{name} {version}" if version[:1].isdigit() else f"{name} from {version}"
+        _library(name, version)
         for one in places
         for name, version in one.libraries.items()
         if name not in ("emulator", "libc")
@@ -52,12 +55,23 @@ def describe_set_up(run: Run) -> str:
             "stabilized median, a ratio is paired sample by sample, and intervals have 95% "
             "confidence."
         )
+    if busy := results.count_busy():
+        sentences.append(
+            f"Other work took the core during {counted(busy, 'measurement')}, and we set the "
+            "interrupted samples aside."
+        )
     if run.retrying():
         sentences.append("The cost of an operation that retries is its mean.")
     if any(one.operation == "handshake" for one in run.plan.measurements):
         path = "to a separate server" if run.server else "over loopback TCP"
         sentences.append(f"Round trips are wall time {path}.")
     return " ".join(sentences)
+
+
+def _library(name: str, version: str) -> str:
+    if name == "keccak":  # It is ours, and its version is the extension that it is tuned for.
+        return f"kembench's Keccak for {version.upper()}"
+    return f"{name} {version}" if version[:1].isdigit() else f"{name} from {version}"
 
 
 def _machine(place: Environment) -> str:
@@ -89,12 +103,12 @@ def _compiler(build: Environment | Compilation, given: Sequence[str] = ()) -> st
     return f"{build.compiler} ({' '.join(dict.fromkeys(flags))})"
 
 
-def _own_settings(place: Environment) -> Iterator[str]:
+def _own_settings(run: Run, place: Environment) -> Iterator[str]:
     for build in map(place.of_build, (None, *place.builds)):
         names: dict[str, list[str]] = {}
         for name, code in build.code.items():
             if code.settings:
-                names.setdefault(code.settings, []).append(name)
+                names.setdefault(code.settings, []).append(run.labelled(name))
         for settings, variants in names.items():
             yield f"On {place.target}, {listed(variants)} had the build settings {settings}."
 
@@ -103,6 +117,6 @@ def _waivers(run: Run) -> Iterator[str]:
     names: dict[str, list[str]] = {}
     for name, record in run.variants.items():
         if record.waived:
-            names.setdefault(record.waived, []).append(name)
+            names.setdefault(record.waived, []).append(run.labelled(name))
     for check, variants in names.items():
         yield f"The check {check} was waived for {listed(variants)}."

@@ -14,6 +14,8 @@ class Style:
     max_height: float = 8.0
     titled: bool = False
     """In print the caption holds the title."""
+    png_pixels_per_em: int = 27
+    png_colours: int = 256
 
     @property
     def scale(self) -> float:
@@ -22,7 +24,8 @@ class Style:
 
 
 STYLES = {
-    "screen": Style((), 8, titled=True),
+    # Its page shows the SVG files, so its PNG files can be small.
+    "screen": Style((), 8, titled=True, png_pixels_per_em=13, png_colours=64),
     # \columnwidth and \textwidth of IEEEtran, llncs and acmart's sigconf.
     "ieee": Style((252 / POINTS_PER_INCH, 516 / POINTS_PER_INCH), 7),
     "lncs": Style((347.12 / POINTS_PER_INCH,), 7, max_height=6.6),

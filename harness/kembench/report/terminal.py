@@ -76,7 +76,8 @@ def _headlines(verdicts: Sequence[Verdict]) -> Iterator[RenderableType]:
     for headline in headlines(verdicts):
         one = headline.verdict
         if one.paper in papers:
-            yield Text.assemble((f"{one.paper}: ", "bold"), _outcome(one.outcome))
+            extent = f" ({headline.extent})" if headline.extent else ""
+            yield Text.assemble((f"{one.paper}: ", "bold"), _outcome(one.outcome), extent)
             lines = Table.grid(padding=(0, 1))
             lines.add_column(style="dim")
             lines.add_column(overflow="fold", max_width=PROSE_WIDTH)

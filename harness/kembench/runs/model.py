@@ -304,6 +304,11 @@ class Run(Stored):
             raise ValueError(f"catalog lists over {MAX_LISTED:,} pairs of variant and target")
         return self
 
+    def labelled(self, variant: str) -> str:
+        """What the user calls it, or else its name."""
+        record = self.variants.get(variant)
+        return record.label if record and record.label else variant
+
     def retrying(self) -> set[str]:
         """The ids of the measurements whose operations retry."""
         planned = self.plan.measurements

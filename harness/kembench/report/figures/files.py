@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from typing import Any
 
 import matplotlib.style
-from PIL import Image
 
 from kembench.analysis.charts import Chart
+from kembench.report.figures.compact_png import compact_png
 from kembench.report.figures.compact_svg import compact_svg
 from kembench.report.figures.rows import draw_rows
 from kembench.report.figures.scatter import draw_scatter
@@ -16,8 +16,6 @@ from kembench.report.figures.sheet import Sheet
 from kembench.report.figures.sweep import draw_sweep
 from kembench.report.figures.typeface import WHOLE, small_families
 from kembench.report.styles import Style
-
-PNG_PIXELS_PER_EM = 18
 
 _METADATA: dict[str, dict[str, None]] = {
     "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
@@ -59,8 +57,7 @@ def drawn(chart: Chart, style: Style) -> Iterator[Sheet]:
         # Other characters fall back to the whole font, and an SVG to the viewer's sans-serif.
         "font.family": [*small_families(), "sans-serif"],
         "font.size": style.font_size,
-        "figure.dpi": round(PNG_PIXELS_PER_EM * 72 / style.font_size)
-        * (1 if style.titled else 1.5),
+        "figure.dpi": round(style.png_pixels_per_em * 72 / style.font_size),
     }
     settings: list[Any] = ["default", _SETTINGS, own]
     with matplotlib.style.context(settings):
@@ -79,13 +76,5 @@ def draw(chart: Chart, style: Style) -> tuple[dict[str, bytes], bool]:
             sheet.figure.savefig(content, format=suffix, metadata=metadata)
             files[suffix] = content.getvalue()
     files["svg"] = compact_svg(files["svg"])
-    files["png"] = with_palette(files["png"])
+    files["png"] = compact_png(files["png"], style.png_colours)
     return files, sheet.spans_page
-
-
-def with_palette(png: bytes) -> bytes:
-    """A figure has few colours, so a palette holds it in a fraction of the bytes."""
-    image, content = Image.open(io.BytesIO(png)), io.BytesIO()
-    indexed = image.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE)
-    indexed.save(content, "png", dpi=image.info["dpi"])
-    return content.getvalue()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from kembench.analysis.baseline_names import explain_baseline
 from kembench.analysis.charts import Chart
 from kembench.analysis.display_names import (
     name_parts,
@@ -15,6 +16,7 @@ from kembench.stats.caveats import Caveat, CaveatKind, merged
 
 MAX_VARIANTS_NAMED = 3
 NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+DRIFT = "The machine's speed drifted, so absolute costs whose intervals overlap cannot be ranked."
 PARTICULAR = (
     CaveatKind.NO_KNOWN_ANSWERS,
     CaveatKind.WAIVED,
@@ -40,12 +42,16 @@ def whole_name(point: Point) -> str:
 
 def explanations(chart: Chart) -> Iterator[str]:
     """The sentences at the foot of a figure."""
+    if chart.neutral is not None:
+        yield explain_baseline([mark.point for mark in chart.marks])
     warnings = {security_warning(mark.point.security) for mark in chart.marks}
     if len(warnings) == 1 and (warning := warnings.pop()):
         yield f"Security of all: {warning}."
     numbers = [mark.number for mark in chart.marks if mark.number]
     if any(number.low != number.high for number in numbers):
         yield "Whiskers are 95% intervals."
+    if chart.neutral is None:
+        yield from explain_drift(mark.point for mark in chart.marks)
     if lacking := sum(number.bounds is None for number in numbers):
         verb = "has" if lacking == 1 else "have"
         yield f"{lacking} of the {len(numbers)} values {verb} no interval."
@@ -53,6 +59,11 @@ def explanations(chart: Chart) -> Iterator[str]:
         yield f"Not measured: {absent} of the {len(chart.marks)} selected values."
     yield from explain_hollow(chart)
     yield from chart.warnings
+
+
+def explain_drift(costs: Iterable[Point]) -> Iterator[str]:
+    if any(point.drifted for point in costs):
+        yield DRIFT
 
 
 def timed_parties(point: Point) -> set[int]:

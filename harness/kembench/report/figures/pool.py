@@ -19,20 +19,23 @@ from kembench.report.styles import Style
 CHARTS_PER_PROCESS = 3
 """A process takes about as long to import the plotting libraries as to draw this many."""
 MAX_PROCESSES = 8
+MAX_SAMPLES_BESIDE_POOL = 5_000_000
+"""More samples take so much memory, and so much longer than the figures, that no pool pays."""
 
 Drawn = tuple[dict[str, bytes], bool]
 """What `draw` gives for a chart."""
 
 
 @contextmanager
-def drawing(charts: Sequence[Chart], style: Style) -> Iterator[Iterator[Drawn]]:
+def drawing(charts: Sequence[Chart], style: Style, samples: int = 0) -> Iterator[Iterator[Drawn]]:
     """Starts to draw, so that the caller can do other work before it takes the figures.
 
-    They are the same bytes, however many processes draw them.
+    They are the same bytes, however many processes draw them. The caller holds `samples`.
     """
-    pool = _new_pool(min(usable_cores(), MAX_PROCESSES, len(charts) // CHARTS_PER_PROCESS))
+    processes = min(usable_cores(), MAX_PROCESSES, len(charts) // CHARTS_PER_PROCESS)
+    pool = _new_pool(processes) if samples <= MAX_SAMPLES_BESIDE_POOL else None
     if pool is None:
-        yield map(_draw, charts, repeat(style))
+        yield map(_draw_here, charts, repeat(style))
         return
     try:
         yield pool.map(_draw_and_free, charts, repeat(style))
@@ -49,6 +52,12 @@ def _new_pool(processes: int) -> ProcessPoolExecutor | None:
         return ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _follow_parent)
     except (OSError, NotImplementedError):  # Some sandboxes have no semaphores.
         return None
+
+
+def _draw_here(chart: Chart, style: Style) -> Drawn:
+    drawn = _draw(chart, style)
+    gc.collect(1)  # The figure is among the young objects, and the caller's data is not.
+    return drawn
 
 
 def _draw_and_free(chart: Chart, style: Style) -> Drawn:

@@ -29,7 +29,9 @@ Direction = Literal["x", "y"]
 
 def value_axis(sheet: Sheet, subplot: Subplot, along: Direction, chart: Chart) -> None:
     """Comparisons show the line of no change."""
-    axes, label = subplot.axes, axis_label(chart.view, subplot.panel.unit)
+    compares_times = subplot.panel.unit == "ns" and chart.view.show == "comparison"
+    unit = "time" if compares_times else subplot.panel.unit
+    axes, label = subplot.axes, axis_label(chart.view, unit)
     axis: Axis = axes.xaxis if along == "x" else axes.yaxis
     numbers = [mark.number for mark in subplot.panel.marks if mark.number]
     if numbers and chart.neutral is not None:

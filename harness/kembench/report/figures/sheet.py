@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from kembench.report.figures.labels import axis_label, explanations
 from kembench.report.figures.palette import INK
 from kembench.report.styles import Style
 
+UNBREAKABLE_SPACE = re.compile(r"(?<= [*†‡§¶]) |(?<=\blog) (?=scale)|(?<=portable) (?=C\b)")
+NO_BREAK = "\N{NO-BREAK SPACE}"
 EMS_PER_CHARACTER = 0.6
 EMS_PER_LINE = 1.3
 FREE_WIDTHS = (50, 110)
@@ -66,14 +69,14 @@ class _Layout:
         self.across = across = math.ceil(most / math.ceil(most / fitting))
         self.lines = [own[at : at + across] for own in by_run for at in range(0, len(own), across)]
         self.panel_width = (width - needs.margin) / across
-        self.title = _wrapped([title], width / TITLE_SIZE)
-        self.foot = _wrapped([" ".join(notes)], width)
+        self.title = wrapped([title], width / TITLE_SIZE)
+        self.foot = wrapped([" ".join(notes)], width)
         self.legend_columns, legend_height = _legend_shape(keys, width)
         self.foot_height = EMS_PER_LINE * len(self.foot) + (0.6 if self.foot else 0)
         self.below = self.foot_height + legend_height
         self.above = 1.5 * len(self.title) + (0.5 if self.title else 0)
         labels = [axis_label(chart.view, panel.unit) for panel in chart.panels]
-        breaks = max(len(_wrapped([label], self.panel_width - 1.5)) - 1 for label in labels)
+        breaks = max(len(wrapped([label], self.panel_width - 1.5)) - 1 for label in labels)
         line_height = needs.height + 6 + EMS_PER_LINE * breaks
         self.height = self.above + len(self.lines) * line_height + self.below
 
@@ -121,7 +124,7 @@ class Sheet:
 
     def fitted(self, *texts: str) -> str:
         """Wrapped to the width of a panel."""
-        return "\n".join(_wrapped(texts, self.panel_width - 1.5))
+        return "\n".join(wrapped(texts, self.panel_width - 1.5))
 
     def settle(self) -> None:
         """Lays it out once, not once for each format, and drops ticks whose labels would touch."""
@@ -168,11 +171,12 @@ def legend_key(label: str, marker: str, colour: str, scale: float) -> Line2D:
     )
 
 
-def _wrapped(texts: Sequence[str], ems: float) -> list[str]:
+def wrapped(texts: Sequence[str], ems: float) -> list[str]:
     letters = max(int(ems / EMS_PER_CHARACTER), 8)
+    glued = (UNBREAKABLE_SPACE.sub(NO_BREAK, one) for one in texts)
     return [
-        line
-        for one in texts
+        line.replace(NO_BREAK, " ")
+        for one in glued
         for line in textwrap.wrap(one, letters, break_long_words=False, break_on_hyphens=False)
     ]
 

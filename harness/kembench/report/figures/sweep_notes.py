@@ -8,7 +8,7 @@ from kembench.analysis.lines import Line, LinePanel
 from kembench.analysis.numbers import Number
 from kembench.analysis.papers import PaperView
 from kembench.analysis.series_names import SeriesNames
-from kembench.report.figures.labels import explain_extrapolated
+from kembench.report.figures.labels import explain_drift, explain_extrapolated
 from kembench.stats.caveats import CaveatKind
 
 SIGNS = "*†‡§¶"
@@ -35,6 +35,7 @@ class SweepNotes:
     def __init__(self, panels: Sequence[LinePanel], sweep: str, last_step: int) -> None:
         self._sweep, self._last_step = sweep, last_step
         self._lines = [line for panel in panels for line in panel.lines]
+        self._costs = [line for panel in panels if panel.neutral is None for line in panel.lines]
         each = [self._remarks(line) for line in self._lines]
         self._signs: dict[str, str] = {}
         for remark in dict.fromkeys(remark for own in each for remark in own):
@@ -54,6 +55,7 @@ class SweepNotes:
         numbers = [mark.number for mark in marks if mark.number]
         if any(map(_has_visible_interval, numbers)):
             yield "Shading shows 95% intervals."
+        yield from explain_drift(mark.point for line in self._costs for mark in line.marks.values())
         yield from explain_extrapolated(mark.point for mark in marks if mark.number)
         for remark, sign in self._signs.items():
             yield f"{sign}\N{NO-BREAK SPACE}{remark}." if sign else f"{remark}."

@@ -15,7 +15,8 @@ from kembench.analysis.labelled_runs import LabelledRun
 from kembench.analysis.own_papers import own_variants
 from kembench.analysis.papers import Paper
 from kembench.analysis.verdicts import Verdict
-from kembench.report.assurance import describe_answers, describe_constant_time
+from kembench.base.quantities import counted
+from kembench.report.assurance import constant_time_limits, describe_answers, describe_constant_time
 from kembench.report.html import listings, security_labels
 from kembench.report.html.arrangement import arranged
 from kembench.report.html.evidence import Evidence
@@ -42,6 +43,8 @@ def templates() -> Environment:
         "set_up": describe_set_up,
         "answers_summary": describe_answers,
         "constant_time_summary": describe_constant_time,
+        "constant_time_limits": constant_time_limits,
+        "counted": counted,
         "listed": listed,
         "packed": packed,
         "target_name": target_name,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from kembench.analysis.judging.reasons import by_scale, readings_in
+from kembench.analysis.labelled_runs import LabelledRun
 from kembench.analysis.numbers import Number
 from kembench.analysis.papers import Paper
 from kembench.analysis.target_results import TargetResults
@@ -11,7 +12,6 @@ from kembench.analysis.verdicts import Verdict
 from kembench.errors import InputError
 from kembench.report.latex.text import escape_latex
 from kembench.report.set_up import describe_set_up
-from kembench.runs.model import Run
 
 DIGITS = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
 LOOK_UPS = ("Cost", "Unit", "Ratio", "Change")
@@ -28,16 +28,16 @@ _PREAMBLE = r"""% Written by kembench. \input it in the preamble.
 
 
 def numbers_tex(
-    runs: Sequence[tuple[str, Run]], targets: Sequence[TargetResults], verdicts: Sequence[Verdict]
+    runs: Sequence[LabelledRun], targets: Sequence[TargetResults], verdicts: Sequence[Verdict]
 ) -> str:
     """With several runs, a key ends in the run's label, and a macro in `RunOne` and so on."""
     lines = [_PREAMBLE]
     lines += [rf"\newcommand{{\kb{name}}}[1]{{\kbFind{{{name}}}{{#1}}}}" for name in LOOK_UPS]
-    for number, (label, run) in enumerate(runs, 1):
-        ending = f" run {number}" if label else ""
-        lines.append(_macro(f"set up{ending}", escape_latex(describe_set_up(run))))
+    for number, run in enumerate(runs, 1):
+        ending = f" run {number}" if run.label else ""
+        lines.append(_macro(f"set up{ending}", escape_latex(describe_set_up(run.results))))
         for verdict in verdicts:
-            if verdict.judged and verdict.run == label:
+            if verdict.judged and verdict.run == run.label:
                 lines += _claim_macros(verdict, ending)
     return "\n".join([*lines, *(line for results in targets for line in _rows(results)), ""])
 

@@ -132,7 +132,7 @@ class _Sheet:
         stretch = TALL_ROWS if self._has_intervals(page) else ROWS
         # Several bands are stretched to one width. Their small gaps leave room for a wider font.
         width = min(self.fit.points + (gap - GAP) * (columns - 1), self.narrowness * self.points)
-        separation = gap / 2 if len(bands) == 1 else 1.5
+        separation = gap / 2 if len(bands) == 1 else 1
         yield (
             rf"\smallskip\fontsize{{8}}{{9.5}}\selectfont\setlength{{\tabcolsep}}{{{separation:.1f}pt}}"
             rf"\renewcommand{{\arraystretch}}{{{stretch}}}"
