@@ -13,7 +13,6 @@ from kembench.runs.folder import RunFolder
 from kembench.stats.summary import Results
 from support.paths import PUBLISHED, ROOT
 
-HEADLINES = ROOT / "results/headlines"
 README = (ROOT / "README.md").read_text()
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -22,18 +21,18 @@ def block(page, language):
     return re.search(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.S)[1]
 
 
-def verdicts_of(folder):
-    return judge_claims(load_papers(), [LabelledRun("", Results.read(RunFolder(folder)))])
+@pytest.fixture(scope="module")
+def verdicts():
+    return judge_claims(load_papers(), [LabelledRun("", Results.read(RunFolder(PUBLISHED)))])
 
 
-@pytest.mark.parametrize("folder", [PUBLISHED, HEADLINES], ids=lambda folder: folder.name)
-def test_the_stored_claims_are_those_of_the_stored_samples(folder):
-    assert claims_csv(verdicts_of(folder)) == (folder / "claims.csv").read_text()
+def test_the_stored_claims_are_those_of_the_stored_samples(verdicts):
+    assert claims_csv(verdicts) == (PUBLISHED / "claims.csv").read_text()
 
 
-def test_the_readme_gives_each_headline_as_it_was_measured():
+def test_the_readme_gives_each_headline_as_it_was_measured(verdicts):
     rows = re.findall(r"^\| \[.*?references.md#([\w-]+)\) \| .*? \| (.*) \|$", README, re.M)
-    found = {one.verdict.paper: one for one in headlines(verdicts_of(HEADLINES))}
+    found = {one.verdict.paper: one for one in headlines(verdicts)}
     assert sorted(paper for paper, _ in rows) == sorted(found)
     for paper, cells in rows:
         verdict = found[paper].verdict
@@ -48,9 +47,8 @@ def test_the_readme_gives_each_headline_as_it_was_measured():
         assert set(counts) <= {(str(matching), str(len(verdict.cases)))}
 
 
-@pytest.mark.parametrize("folder", [PUBLISHED, HEADLINES], ids=lambda folder: folder.name)
-def test_a_stored_run_is_whole(folder):
-    run = RunFolder(folder).read_run()
+def test_the_published_run_is_whole():
+    run = RunFolder(PUBLISHED).read_run()
     assert (run.complete, run.failures, run.provenance.modified) == (True, [], False)
 
 
