@@ -1,6 +1,5 @@
 """A user's own paper: its mistakes, its place in a run, and its verdicts."""
 
-import csv
 import json
 import shutil
 
@@ -19,6 +18,7 @@ from kembench.errors import InputError
 from kembench.profiles.config import read_papers
 from kembench.report.latex.macros import refuse_equal_macros
 from kembench.runs.model import Run
+from support.csv_files import read_csv
 from support.paths import EXAMPLES
 
 TOY = (EXAMPLES / "toy-paper.toml").read_text()
@@ -31,7 +31,7 @@ def read(folder, text):
 
 
 def verdicts(report):
-    rows = csv.DictReader((report / "claims.csv").read_text().splitlines())
+    rows = read_csv(report / "claims.csv")
     return {f"{row['paper']} {row['claim']}": row["verdict"] for row in rows}
 
 

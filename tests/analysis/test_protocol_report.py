@@ -1,6 +1,5 @@
 """Groups and round trips: rankings, caveats, costs per party and long measurements."""
 
-import csv
 import re
 
 import pytest
@@ -12,6 +11,7 @@ from kembench.errors import InputError
 from kembench.report.assembly import write_report
 from kembench.report.figures.files import draw
 from kembench.report.styles import STYLES
+from support.csv_files import read_csv
 from support.pages import page_text
 from support.papers import PAPERS
 from support.synthetic_runs import target_results_of, write_run
@@ -97,7 +97,7 @@ def test_a_cost_beyond_32_bits_is_intact_everywhere(tmp_path):
         (f"{table}.csv", "measured"),
         ("figures/gake-figure-10-level-1-avx2.csv", "value"),
     ):
-        (row,) = csv.DictReader((tmp_path / name).read_text().splitlines())
+        (row,) = read_csv(tmp_path / name)
         assert (row[column], row["caveat"]) == (str(cost), ESTIMATE)
 
 

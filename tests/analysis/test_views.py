@@ -1,7 +1,5 @@
 """A user's own tables and figures, the breakdown, and a run as a DataFrame."""
 
-import csv
-
 import kembench as package
 import pytest
 from kembench.analysis.breakdown import breakdowns
@@ -13,6 +11,7 @@ from kembench.catalog.load import shipped_catalog
 from kembench.errors import InputError
 from kembench.profiles.config import read_views
 from kembench.report.breakdown import breakdown_table
+from support.csv_files import read_csv
 from support.synthetic_runs import decaps_costs, target_results_of, write_run
 
 VIEWS = """
@@ -47,7 +46,7 @@ def test_a_config_adds_views_to_a_stored_run(kembench, tmp_path):
     errors = kembench("report", tmp_path / "run", "--config", tmp_path / "views.toml").stderr
     assert "nothing that was measured fits 'Over nothing'" in errors
     assert "nothing that was measured fits 'By nothing'" in errors
-    rows = csv.DictReader((tmp_path / "run/tables/own-gain.csv").read_text().splitlines())
+    rows = read_csv(tmp_path / "run/tables/own-gain.csv")
     assert [(row["target"], row["change_percent"]) for row in rows] == [
         ("ref", "-75.0"),
         ("avx2", "-75.0"),
@@ -144,7 +143,7 @@ def test_a_sweep_keeps_targets_and_methods_apart(kembench, tmp_path):
         { variants = ["*/*/*"], operations = ["round4"], parameters = { prepared = [0, 1] } }] }]"""
     )
     kembench("report", tmp_path / "run", "--config", tmp_path / "views.toml")
-    rows = csv.DictReader((tmp_path / "run/figures/own-a.csv").read_text().splitlines())
+    rows = read_csv(tmp_path / "run/figures/own-a.csv")
     assert {(row["target"], row["parameters"]) for row in rows} == {
         (target, f"parties={parties};prepared={method}")
         for target in ("ref", "avx2")

@@ -1,12 +1,11 @@
 """A few variants' constant-time checks stand for many, and for no code that they did not run."""
 
-import csv
-
 import pytest
 from kembench.checks.leaks.check import check_leaks
 from kembench.checks.leaks.cover import choose_cover, find_covers
 from kembench.profiles.config import find_profile, plan_profile
 from kembench.runs.model import LeakCheck
+from support.csv_files import read_csv
 
 
 def covers(catalog, names, outcomes):
@@ -68,7 +67,7 @@ def test_a_run_says_which_variants_were_checked_through_their_pieces(kembench, t
         f'baseline = "{names[0]}"\n'
     )
     kembench("reproduce", tmp_path / "mine.toml", "--out", tmp_path / "run")
-    rows = csv.DictReader((tmp_path / "run" / "coverage.csv").read_text().splitlines())
+    rows = read_csv(tmp_path / "run" / "coverage.csv")
     found = {row["variant"]: row["constant_time"] for row in rows if row["measured"] == "yes"}
     assert found == dict.fromkeys(names, "clean") | {names[-1]: "clean through its pieces"}
     assert "3 were checked directly" in (tmp_path / "run" / "setup.tex").read_text()

@@ -5,6 +5,7 @@ import shutil
 import sys
 
 import pytest
+from support.csv_files import read_csv
 from support.paths import ROOT
 from support.script_runner import Runner
 
@@ -38,7 +39,7 @@ def test_a_folder_that_holds_something_else_is_left_alone(runner, name, message)
 
 
 def change_rows(path, change):
-    rows = list(csv.DictReader(path.read_text().splitlines()))
+    rows = read_csv(path)
     with path.open("w", newline="") as file:
         writer = csv.DictWriter(file, rows[0])
         writer.writeheader()

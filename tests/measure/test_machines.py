@@ -1,6 +1,5 @@
 """Machines unlike this one: a broken target, an ARM host, and a CPU with two kinds of core."""
 
-import csv
 import json
 import os
 import platform
@@ -12,6 +11,7 @@ from kembench.base import cores
 from kembench.catalog.load import shipped_catalog
 from kembench.measure.counters import Counter, choose_counter
 from kembench.profiles.config import find_profile, plan_profile
+from support.csv_files import read_csv
 
 TINY = ("--set", "bytes=64", "--budget", "0.002")
 PROFILE = """
@@ -88,7 +88,7 @@ def test_stand_in_is_judged_and_named(private_copy, tmp_path):
     )
     private_copy.kembench("reproduce", profile, "--out", run)
     stand_in = json.loads((run / "run.json").read_text())["plan"]["stand_ins"]["avx2"]
-    rows = csv.DictReader((run / "claims.csv").read_text().splitlines())
+    rows = read_csv(run / "claims.csv")
     (row,) = (one for one in rows if one["claim"] == "fo-ake-respond" and one["judged"] == "yes")
     assert row["target"] == stand_in != "avx2"
     assert row["measured"]

@@ -1,6 +1,5 @@
 """`reproduce RUN/run.json`."""
 
-import csv
 import json
 
 import pytest
@@ -12,6 +11,7 @@ from kembench.cli.output import print_table
 from kembench.report.agreement import write_agreement, write_changed_outcomes
 from kembench.report.terminal import terminal_table
 from kembench.stats.summary import Results, Row
+from support.csv_files import read_csv
 from support.synthetic_runs import decaps_costs, write_run
 
 CONFIG = """
@@ -64,10 +64,6 @@ def results_at(path, ratio, **options):
     return folder, Results.read(folder)
 
 
-def lines_of(path):
-    return list(csv.DictReader(path.read_text().splitlines()))
-
-
 @pytest.mark.parametrize(
     ("ratio", "options", "outcome", "overlap", "tally"),
     [
@@ -81,7 +77,7 @@ def test_coming_near_is_told_from_overlapping(tmp_path, ratio, options, outcome,
     _, published = results_at(tmp_path / "first", 0.25)
     folder, ours = results_at(tmp_path / "again", ratio, **options)
     assert write_agreement(published, ours, folder).notes[-1].endswith(tally)
-    lines = lines_of(folder.path / "agreement.csv")
+    lines = read_csv(folder.path / "agreement.csv")
     assert [(one["outcome"], one["overlap"]) for one in lines] == [(outcome, overlap)] * 3
 
 
@@ -93,9 +89,9 @@ def test_changed_outcomes_are_listed_and_no_others(tmp_path, capsys):
     folder, slower = results_at(tmp_path / "again", 1.3)
     print_table(terminal_table(write_changed_outcomes(published, published, folder)))
     assert "outcome changed: 0 of" in capsys.readouterr().out
-    assert lines_of(folder.path / "changed-outcomes.csv") == []
+    assert read_csv(folder.path / "changed-outcomes.csv") == []
     table = write_changed_outcomes(published, judged(slower), folder)
-    lines = lines_of(folder.path / "changed-outcomes.csv")
+    lines = read_csv(folder.path / "changed-outcomes.csv")
     assert len(lines) == len(table.rows) > 0
     assert {one["outcome"] for one in lines} == {"contradicted"}
     assert not {one["published_outcome"] for one in lines} & {"contradicted", "not measured"}
@@ -114,7 +110,7 @@ def test_a_run_is_repeated_with_its_plan_and_its_views(kembench, contents, tmp_p
     plans = [json.loads((one / "run.json").read_text())["plan"] for one in (first, again)]
     assert plans[0] == plans[1]
     assert (again / "tables/own-mine-ref.tex").is_file()
-    (compared,) = csv.DictReader((again / "agreement.csv").read_text().splitlines())
+    (compared,) = read_csv(again / "agreement.csv")
     assert compared["variant"] == "mac/gmac"
     assert float(compared["published"]) > 0 < float(compared["ours"])
 

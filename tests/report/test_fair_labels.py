@@ -1,7 +1,5 @@
 """Each caveat stands on the row that it is about, wherever that row is shown."""
 
-import csv
-
 import pytest
 from kembench.analysis.charts import Chart, Mark
 from kembench.analysis.papers import Paper
@@ -13,6 +11,7 @@ from kembench.report.figures.labels import explain_hollow
 from kembench.report.latex.text import escape_latex
 from kembench.runs.model import Fact, VariantCode
 from kembench.stats.summary import Results
+from support.csv_files import read_csv
 from support.pages import packed_rows
 from support.synthetic_runs import target_results_of, write_run
 
@@ -61,7 +60,7 @@ def report(tmp_path_factory):
 
 
 def column(report, name, heading):
-    rows = csv.DictReader((report.path / name).read_text().splitlines())
+    rows = read_csv(report.path / name)
     return {row["variant"]: row[heading] for row in rows if row.get("metric", "cost") == "cost"}
 
 

@@ -1,6 +1,5 @@
 """`kembench report` over many runs, and its rule for a step."""
 
-import csv
 import random
 
 import pytest
@@ -10,6 +9,7 @@ from kembench.analysis.history.steps import find_steps
 from kembench.analysis.history.timeline import HistoryPoint
 from kembench.runs.model import Provenance
 from kembench.stats.summary import Results
+from support.csv_files import read_csv
 from support.stored_runs import plan_of, write_run
 
 PLAN = plan_of({"mac/<a>": "mac/b", "mac/b": None})
@@ -37,7 +37,7 @@ def write_days(root, costs, cpus=None):
 
 def history(kembench, runs, out):
     kembench("report", *runs, "--out", out)
-    rows = csv.DictReader((out / "history.csv").read_text().splitlines())
+    rows = read_csv(out / "history.csv")
     return [row for row in rows if row["variant"] == "mac/<a>"]
 
 

@@ -1,6 +1,5 @@
 """The page of a long history: its size, and a maintainer's tasks in Chromium."""
 
-import csv
 import random
 from dataclasses import replace
 from datetime import date, timedelta
@@ -14,6 +13,7 @@ from kembench.runs.model import Provenance
 from kembench.stats.summary import Results, summary_csv
 from playwright.sync_api import expect
 from support.browser import PATIENCE, chromium, readable_folder, visited
+from support.csv_files import read_csv
 from support.stored_runs import plan_of, write_run
 
 WEEKS, NEW_MACHINE, SLOWER = 52, 15, 35
@@ -100,7 +100,7 @@ def test_every_measurement_can_be_shown(page):
 def test_a_pattern_finds_a_curve_with_its_marks_and_figures(page, year):
     page.fill("[name=words]", "*/etm-*")
     expect(page.locator("#tracks h3")).to_contain_text(["ML-KEM-768 with EtM (GMAC)"])
-    rows = csv.DictReader((year.parent / "history.csv").read_text().splitlines())
+    rows = read_csv(year.parent / "history.csv")
     own = [row for row in rows if row["variant"] == "ml-kem-768/etm-gmac"][::-1]
     columns = [("ratio", "ratio_low", "ratio_high"), ("estimate", "low", "high")]
     for figure, names in zip(page.locator("#tracks figure").all(), columns, strict=True):

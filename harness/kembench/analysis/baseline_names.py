@@ -19,7 +19,7 @@ def baseline_name(points: Sequence[Point]) -> str:
         return (*name_parts(quantity.variant), build_name(quantity.build), operation)
 
     pairs = [
-        (words(replace(point.quantity, operation=plain_operation(point))), words(point.baseline))
+        (words(replace(point.quantity, operation=_operation(point))), words(point.baseline))
         for point in points
         if point.baseline
     ]
@@ -43,6 +43,6 @@ def explain_baseline(points: Sequence[Point]) -> str:
     return "The figure's CSV file names each baseline."
 
 
-def plain_operation(point: Point) -> str:
+def _operation(point: Point) -> str:
     """Without the basis of the cost model, which a baseline shares but does not name."""
     return point.quantity.operation.partition(":")[0]

@@ -7,10 +7,7 @@ from typing import NamedTuple
 
 from kembench.analysis.baseline_names import baseline_name
 from kembench.analysis.charts import NO_CHANGE, Chart, Mark, Panel
-from kembench.analysis.display_names import (
-    capitalised,
-    value_name,
-)
+from kembench.analysis.display_names import capitalised, value_name
 from kembench.analysis.ets_model.modelled import COMPONENTS_OPERATION
 from kembench.analysis.numbers import Number
 from kembench.analysis.quantity import Quantity

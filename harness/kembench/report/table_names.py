@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from kembench.analysis.display_names import (
+    build_name,
     capitalised,
     name_parts,
     operation_name,
@@ -62,7 +63,7 @@ def setting_words(quantity: Quantity, left_out: Collection[str] = ()) -> str:
         for name, value in quantity.parameters
         if name not in left_out
     ]
-    return ", ".join(filter(None, [*words, quantity.build and f"{quantity.build} build"]))
+    return ", ".join(filter(None, [*words, build_name(quantity.build)]))
 
 
 @cache

@@ -14,6 +14,7 @@ from kembench.analysis.point import Point
 from kembench.analysis.views import FigureView
 from kembench.stats.caveats import Caveat, CaveatKind, merged
 
+FOOTNOTE_SIGNS = "*†‡§¶"
 MAX_VARIANTS_NAMED = 3
 NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 DRIFT = "The machine's speed drifted, so absolute costs whose intervals overlap cannot be ranked."

@@ -15,11 +15,13 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 
 from kembench.analysis.charts import Chart, Panel
-from kembench.report.figures.labels import axis_label, explanations
+from kembench.report.figures.labels import FOOTNOTE_SIGNS, axis_label, explanations
 from kembench.report.figures.palette import INK
 from kembench.report.styles import Style
 
-UNBREAKABLE_SPACE = re.compile(r"(?<= [*†‡§¶]) |(?<=\blog) (?=scale)|(?<=portable) (?=C\b)")
+UNBREAKABLE_SPACE = re.compile(
+    rf"(?<= [{FOOTNOTE_SIGNS}]) |(?<=\blog) (?=scale)|(?<=portable) (?=C\b)"
+)
 NO_BREAK = "\N{NO-BREAK SPACE}"
 EMS_PER_CHARACTER = 0.6
 EMS_PER_LINE = 1.3

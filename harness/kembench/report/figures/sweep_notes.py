@@ -8,10 +8,9 @@ from kembench.analysis.lines import Line, LinePanel
 from kembench.analysis.numbers import Number
 from kembench.analysis.papers import PaperView
 from kembench.analysis.series_names import SeriesNames
-from kembench.report.figures.labels import explain_drift, explain_extrapolated
+from kembench.report.figures.labels import FOOTNOTE_SIGNS, explain_drift, explain_extrapolated
 from kembench.stats.caveats import CaveatKind
 
-SIGNS = "*†‡§¶"
 SECURITY = "Security: "
 MAX_NAMED = 3
 NARROWEST_INTERVAL = 0.003
@@ -40,7 +39,7 @@ class SweepNotes:
         self._signs: dict[str, str] = {}
         for remark in dict.fromkeys(remark for own in each for remark in own):
             number = sum(map(bool, self._signs.values()))
-            sign = SIGNS[number] if number < len(SIGNS) else f"[{number + 1}]"
+            sign = FOOTNOTE_SIGNS[number] if number < len(FOOTNOTE_SIGNS) else f"[{number + 1}]"
             # Without a sign, a reader would take the security label for the baseline's too.
             needs_sign = remark.startswith(SECURITY) and any(one.baseline for one in panels)
             is_general = all(remark in own for own in each) and not needs_sign

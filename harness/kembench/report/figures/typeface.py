@@ -10,11 +10,14 @@ import matplotlib
 from fontTools import subset  # type: ignore[import-untyped]
 from matplotlib.font_manager import FontEntry, fontManager
 
+from kembench.report.figures.labels import FOOTNOTE_SIGNS
+
 WHOLE = "DejaVu Sans"
 SMALL = "kembench Sans"
 FILES = {400: "DejaVuSans.ttf", 700: "DejaVuSans-Bold.ttf"}
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
-CHARACTERS = (*range(0x20, 0x7F), *map(ord, "\N{MICRO SIGN}\N{MINUS SIGN}†‡§¶" + SUPERSCRIPTS))
+SYMBOLS = "\N{MICRO SIGN}\N{MINUS SIGN}" + FOOTNOTE_SIGNS + SUPERSCRIPTS
+CHARACTERS = (*range(0x20, 0x7F), *map(ord, SYMBOLS))
 
 
 @cache
